@@ -1,0 +1,61 @@
+# shellcheck shell=bash
+# What ./dev installs. Debian's packages go to the system; everything else goes under $dev_home.
+
+export GPUBUILD_DEV_HOME=${GPUBUILD_DEV_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/gpubuild-dev}
+dev_home=$GPUBUILD_DEV_HOME
+
+need_packages() {
+  command -v dpkg-query >/dev/null || return 0
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+} >&2
+
+need_build_tools() {
+  # Debian 12's default Boost, 1.74, cannot use std::filesystem in Boost.Process.
+  local boost=libboost-dev
+  [[ $(cat /etc/debian_version 2>/dev/null) != 12* ]] || boost=libboost1.81-dev
+  need_packages g++ cmake ninja-build ccache git libcli11-dev nlohmann-json3-dev libspdlog-dev libfmt-dev \
+    libxxhash-dev libgtest-dev libgmock-dev "$boost"
+}
+
+# need_venv NAME REQUIREMENT...
+need_venv() {
+  local folder=$dev_home/$1
+  shift
+  [[ $(cat "$folder/.installed" 2>/dev/null) != "$*" ]] || return 0
+  need_packages python3-venv python3-dev
+  echo "Installing $* into $folder"
+  /usr/bin/python3 -m venv "$folder"
+  "$folder/bin/python" -m pip install --quiet "$@"
+  echo "$*" >"$folder/.installed"
+} >&2
+
+# need_conda NAME PACKAGE...; without micromamba, the tests that need NAME are skipped.
+need_conda() {
+  local folder=$dev_home/$1
+  shift
+  command -v micromamba >/dev/null || return 0
+  [[ $(cat "$folder/.installed" 2>/dev/null) != "$*" ]] || return 0
+  echo "Installing $* into $folder"
+  micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "$@"
+  echo "$*" >"$folder/.installed"
+} >&2
+
+need_python_tools() {
+  need_venv tools pytest==9.2.0 ruff==0.17.8 mypy==2.5.0
+}
+
+# The toolkits, compilers and shells that the end-to-end tests compile and run with: about 8 GB.
+need_real_toolchains() {
+  need_packages fish make clang-22
+  need_venv torch torch==2.11.0 'cuda-toolkit[nvcc,cccl]' numpy setuptools ninja
+  need_conda cuda-12.4 cuda-nvcc-impl=12.4.131
+  need_conda gcc-16 gxx_impl_linux-64=16.2.0
+}

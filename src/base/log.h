@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+// Everything here goes to stderr; stdout carries only a command's result.
+namespace gpubuild::log {
+
+enum class Level { Quiet, Normal, Verbose };
+
+void set_level(Level level);
+void detail(std::string_view message);    // with -v
+void progress(std::string_view message);  // unless -q
+void error(std::string_view message);     // always
+
+}  // namespace gpubuild::log

@@ -1,0 +1,83 @@
+#include "cli/main.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "cli/parser.h"
+#include "platform/console.h"
+#include "platform/host.h"
+#include "report/documents.h"
+#include "report/redaction.h"
+
+namespace gpubuild {
+namespace {
+
+struct CommonOptions {
+  bool json = false;
+  bool redact = false;
+  bool quiet = false;
+  bool verbose = false;
+  bool no_cache = false;
+  std::string color = "auto";
+
+  std::vector<Flag> flags() {
+    return {
+        {"--json", "", "Print one JSON document", &json},
+        {"--redact", "", "Hide user and host names, for a bug report", &redact},
+        {"-q,--quiet", "", "Print no progress", &quiet},
+        {"-v,--verbose", "", "Show every candidate and every program that is run", &verbose},
+        {"--no-cache", "", "Use no earlier result and store none", &no_cache},
+        {"--color", "", "When to use colour", &color, {"auto", "always", "never"}},
+    };
+  }
+};
+
+Context context_for(const CommonOptions& options, const Variables& environment) {
+  if (options.verbose || options.quiet) {
+    log::set_level(options.verbose ? log::Level::Verbose : log::Level::Quiet);
+  }
+  return {.json = options.json,
+          .redact = options.redact,
+          .quiet = options.quiet,
+          .verbose = options.verbose,
+          .style = Style::choose(options.color, environment, is_terminal(Stream::Out)),
+          .environment = environment,
+          .cache = Cache(Cache::default_folder(environment), !options.no_cache)};
+}
+
+// Read from the words themselves, since bad usage stops the parser early.
+bool asks_for(const Strings& arguments, std::string_view flag) {
+  const auto end = std::ranges::find(arguments, "--");
+  return std::find(arguments.begin(), end, flag) != end;
+}
+
+}  // namespace
+
+int run_command_line(const Strings& arguments) {
+  const Variables environment = process_environment();
+  const auto shown = [&](const std::string& text) {
+    return asks_for(arguments, "--redact") ? redact(text, environment, host_name()) : text;
+  };
+  try {
+    CommonOptions options;
+    const std::vector<CommandSpec> commands = all_commands();
+    const Parsed parsed = parse_command_line(arguments, commands, options.flags());
+    const Outcome outcome = parsed.command != nullptr ? parsed.command->run(context_for(options, environment))
+                                                      : Outcome{.output = parsed.text};
+    print(Stream::Out, shown(outcome.output));
+    return outcome.exit_code;
+  } catch (const std::exception& error) {
+    log::error(shown(std::string("gpubuild: ") + error.what()));
+    if (asks_for(arguments, "--json")) {
+      try {
+        print(Stream::Out, shown(failure_document(error.what())));
+      } catch (const Error& unwritable) {
+        log::detail(unwritable.what());
+      }
+    }
+    return exit_usage;
+  }
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,86 @@
+#include "platform/cache.h"
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/log.h"
+#include "base/path.h"
+#include "base/release.h"
+#include "platform/files.h"
+#include "platform/writing.h"
+
+// An entry is a checksum of the rest, then "path\0stamp\0" for each input file, one more \0, and the value.
+namespace gpubuild {
+namespace {
+
+constexpr std::string_view terminator("\0", 1);
+constexpr std::size_t checksum_size = 32;
+constexpr std::size_t entry_limit = std::size_t{1} << 30;
+
+std::string_view take_field(std::string_view& rest) {
+  const std::string_view field = before(rest, terminator);
+  rest = after(rest, terminator);
+  return field;
+}
+
+}  // namespace
+
+std::string Cache::default_folder(const Variables& environment) {
+  if (const std::string named = environment.get("GPUBUILD_CACHE_DIR"); !named.empty()) {
+    return absolute_path(named);
+  }
+  const std::string base =
+      environment.get(environment.os() == Os::Windows ? "LOCALAPPDATA" : "XDG_CACHE_HOME");
+  if (is_absolute(base)) {
+    return join_path(base, "gpubuild");
+  }
+  const std::string home = environment.get("HOME");
+  return is_absolute(home) ? join_path(home, ".cache/gpubuild") : "";
+}
+
+std::string Cache::entry_path(std::string_view kind, const Strings& key) const {
+  return join_path(join_path(folder_, kind),
+                   hash_of(join(key, terminator).append(terminator).append(release_version())));
+}
+
+std::optional<std::string> Cache::load(std::string_view kind, const Strings& key) const {
+  std::optional<std::string> entry = usable() ? try_read(entry_path(kind, key), entry_limit) : std::nullopt;
+  if (!entry || entry->size() < checksum_size) {
+    return std::nullopt;
+  }
+  std::string_view rest = std::string_view(*entry).substr(checksum_size);
+  if (!entry->starts_with(hash_of(rest))) {
+    return std::nullopt;
+  }
+  for (std::string_view path = take_field(rest); !path.empty(); path = take_field(rest)) {
+    if (take_field(rest) != file_stamp(std::string(path))) {
+      return std::nullopt;
+    }
+  }
+  entry->erase(0, entry->size() - rest.size());
+  return entry;
+}
+
+void Cache::store(std::string_view kind, const Strings& key, std::string_view value,
+                  const Strings& input_files) const {
+  if (!usable()) {
+    return;
+  }
+  std::string body;
+  for (const std::string& path : input_files) {
+    if (!path.empty()) {
+      body.append(path).append(terminator).append(file_stamp(path)).append(terminator);
+    }
+  }
+  body.append(terminator).append(value);
+  try {
+    const std::string path = entry_path(kind, key);
+    if (!is_file(path) || is_link(path)) {
+      remove_path(path);
+    }
+    write_file(path, hash_of(body) + body);
+  } catch (const Error& error) {
+    log::detail(std::string("not cached: ") + error.what());
+  }
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,53 @@
+#include "platform/console.h"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#ifdef _WIN32
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
+
+#include "base/error.h"
+
+namespace gpubuild {
+namespace {
+
+std::FILE* file_of(Stream stream) {
+  return stream == Stream::Out ? stdout : stderr;
+}
+
+}  // namespace
+
+void print(Stream stream, std::string_view text) {
+  std::FILE* file = file_of(stream);
+  const bool whole = text.empty() || std::fwrite(text.data(), 1, text.size(), file) == text.size();
+  if ((std::fflush(file) != 0 || !whole) && stream == Stream::Out) {
+    throw Error("cannot write to standard output");
+  }
+}
+
+bool is_terminal(Stream stream) {
+#ifdef _WIN32
+  return _isatty(_fileno(file_of(stream))) != 0;
+#else
+  return isatty(fileno(file_of(stream))) != 0;
+#endif
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if ((byte < 0x20 && c != '\n' && c != '\t') || byte == 0x7f) {
+      result += fmt::format("\\x{:02x}", byte);
+    } else {
+      result += c;
+    }
+  }
+  return result;
+}
+
+}  // namespace gpubuild

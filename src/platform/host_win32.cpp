@@ -1,0 +1,73 @@
+#include <windows.h>
+
+#include <tlhelp32.h>
+
+#include <array>
+#include <map>
+
+#include "base/path.h"
+#include "platform/host.h"
+#include "platform/native.h"
+
+namespace gpubuild {
+
+Variables process_environment() {
+  Variables variables(Os::Windows);
+  wchar_t* block = GetEnvironmentStringsW();
+  for (const wchar_t* at = block; at != nullptr && *at != L'\0'; at += std::wcslen(at) + 1) {
+    // Names that start with '=' are cmd's record of each drive's current folder.
+    if (const std::string entry = from_native(at); !entry.starts_with('=')) {
+      variables.set(std::string(before(entry, "=")), std::string(after(entry, "=")));
+    }
+  }
+  FreeEnvironmentStringsW(block);
+  return variables;
+}
+
+std::string own_program_path() {
+  std::wstring path(32768, L'\0');
+  path.resize(GetModuleFileNameW(nullptr, path.data(), static_cast<DWORD>(path.size())));
+  return from_native(path);
+}
+
+std::string parent_program_name() {
+  HANDLE snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0);
+  std::map<DWORD, PROCESSENTRY32W> processes;
+  PROCESSENTRY32W entry = {.dwSize = sizeof entry};
+  for (BOOL more = Process32FirstW(snapshot, &entry); more; more = Process32NextW(snapshot, &entry)) {
+    processes[entry.th32ProcessID] = entry;
+  }
+  CloseHandle(snapshot);
+  return from_native(processes[processes[GetCurrentProcessId()].th32ParentProcessID].szExeFile);
+}
+
+std::string host_name() {
+  return process_environment().get("COMPUTERNAME");
+}
+
+std::string processor_family() {
+  SYSTEM_INFO info;
+  GetNativeSystemInfo(&info);
+  return info.wProcessorArchitecture == PROCESSOR_ARCHITECTURE_ARM64 ? "aarch64" : "x86_64";
+}
+
+Version glibc_version() {
+  return {};
+}
+
+int usable_cores() {
+  return static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS));
+}
+
+std::uint64_t available_memory() {
+  MEMORYSTATUSEX status = {.dwLength = sizeof status};
+  return GlobalMemoryStatusEx(&status) ? status.ullAvailPhys : 0;
+}
+
+std::string private_temp_folder() {
+  std::array<wchar_t, MAX_PATH + 1> folder{};
+  GetTempPathW(static_cast<DWORD>(folder.size()), folder.data());
+  return join_path(from_native(folder.data()), "gpubuild");
+}
+
+}  // namespace gpubuild

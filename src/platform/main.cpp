@@ -1,0 +1,26 @@
+#include <cstdlib>
+
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#include <windows.h>
+#endif
+
+#include "cli/main.h"
+#include "platform/interrupts.h"
+#include "platform/native.h"
+
+#ifdef _WIN32
+int wmain(int argc, wchar_t** argv) {
+  _setmode(_fileno(stdout), _O_BINARY);
+#else
+int main(int argc, char** argv) {
+#endif
+  gpubuild::handle_interrupts();
+  gpubuild::Strings arguments;
+  for (int i = 1; i < argc; ++i) {
+    arguments.push_back(gpubuild::from_native(argv[i]));
+  }
+  // No exit handlers: a thread may still be stuck inside a broken driver.
+  std::_Exit(gpubuild::run_command_line(arguments));
+}

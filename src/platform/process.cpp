@@ -1,0 +1,210 @@
+#include "platform/process.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <boost/asio/io_context.hpp>
+#include <boost/version.hpp>
+#include <mutex>
+#include <thread>
+
+#if BOOST_VERSION >= 108600
+#include <boost/process/v1/args.hpp>
+#include <boost/process/v1/async_pipe.hpp>
+#include <boost/process/v1/child.hpp>
+#include <boost/process/v1/cmd.hpp>
+#include <boost/process/v1/env.hpp>
+#include <boost/process/v1/exe.hpp>
+#include <boost/process/v1/group.hpp>
+#include <boost/process/v1/io.hpp>
+#include <boost/process/v1/start_dir.hpp>
+namespace bp = boost::process::v1;
+#else
+#include <boost/process.hpp>
+namespace bp = boost::process;
+#endif
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/path.h"
+#include "base/quoting.h"
+#include "platform/files.h"
+#include "platform/interrupts.h"
+#include "platform/native.h"
+
+namespace gpubuild {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using End = ProcessResult::End;
+using namespace std::chrono_literals;
+
+Strings words_of(const Command& command) {
+  Strings words = command.arguments;
+  words.insert(words.begin(), command.program);
+  return words;
+}
+
+template <typename... Options>
+bp::child launch(const Command& command, Options&&... options) {
+  bp::basic_environment<std::filesystem::path::value_type> environment;
+  for (const auto& [name, value] : command.environment) {
+    environment.set(to_native(name), to_native(value));
+  }
+  const auto folder = to_native(command.folder.empty() ? "." : command.folder);
+#ifdef _WIN32
+  // Boost misquotes arguments that end in a backslash or hold a quote.
+  return bp::child(bp::cmd = to_native(command_line(words_of(command), Os::Windows)), environment,
+                   bp::start_dir = folder, std::forward<Options>(options)...);
+#else
+  return bp::child(bp::exe = command.program, bp::args = command.arguments, environment,
+                   bp::start_dir = folder, std::forward<Options>(options)...);
+#endif
+}
+
+int exit_code_of(const bp::child& child) {
+#ifndef _WIN32
+  if (WIFSIGNALED(child.native_exit_code())) {
+    return 128 + WTERMSIG(child.native_exit_code());
+  }
+#endif
+  return child.exit_code();
+}
+
+class RunningProcess {
+ public:
+  explicit RunningProcess(const Command& command) : command_(command) {
+    // One at a time, or a child would inherit another's pipe and hold it open.
+    static std::mutex launching;
+    const std::scoped_lock lock(launching);
+    const Uninterrupted until_watched;
+    pipe_.emplace(io_);
+    auto no_input = bp::std_in < bp::null;
+    child_ = launch(command, group_, no_input, (bp::std_out & bp::std_err) > *pipe_);
+    watch_.emplace(static_cast<int>(child_.id()));
+  }
+
+  ProcessResult finish() {
+    read_more();
+    std::error_code ignored;
+    auto pause = 20us;
+    while (result_.end == End::Exited && child_.running(ignored)) {
+      if (io_.stopped()) {
+        std::this_thread::sleep_for(pause = std::min<decltype(pause)>(pause + (pause / 4), 10ms));
+      } else {
+        io_.run_one_for(20ms);
+      }
+      check_limits();
+    }
+    if (result_.end != End::Exited) {
+      group_.terminate(ignored);
+      child_.terminate(ignored);
+      return std::move(result_);
+    }
+    // A daemon that the child left may keep the pipe open, and even keep writing.
+    for (const auto stop = Clock::now() + 1s; Clock::now() < stop && io_.run_one_for(50ms) > 0;) {
+    }
+    group_.detach();
+    result_.exit_code = exit_code_of(child_);
+    return std::move(result_);
+  }
+
+ private:
+  void read_more() {
+    pipe_->async_read_some(boost::asio::buffer(buffer_), [this](const auto& error, std::size_t size) {
+      last_output_ = Clock::now();
+      if (command_.on_output) {
+        command_.on_output({buffer_.data(), size});
+      } else {
+        result_.output.append(buffer_.data(), size);
+      }
+      if (result_.output.size() > process_output_limit) {
+        result_.end = End::Flooded;
+      } else if (!error) {
+        read_more();
+      }
+    });
+  }
+
+  void check_limits() {
+    const Clock::time_point now = Clock::now();
+    if ((command_.time_limit && now - start_ > *command_.time_limit) ||
+        (command_.silence_limit && now - last_output_ > *command_.silence_limit)) {
+      result_.end = End::TimedOut;
+    }
+  }
+
+  const Command& command_;
+  boost::asio::io_context io_{1};
+  std::optional<bp::async_pipe> pipe_;
+  bp::group group_;
+  bp::child child_;
+  std::optional<WatchedGroup> watch_;
+  std::array<char, 16384> buffer_{};
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point last_output_ = start_;
+  ProcessResult result_{.end = End::Exited};
+};
+
+}  // namespace
+
+std::string ProcessResult::describe_end() const {
+  switch (end) {
+    case End::NotStarted: return "could not be started: " + output;
+    case End::TimedOut: return "did not finish in time";
+    case End::Flooded: return "printed without end";
+    case End::Exited: break;
+  }
+  return fmt::format("exited with {}", exit_code);
+}
+
+ProcessResult run_process(const Command& command) {
+  log::detail("+ " + command_line(words_of(command), command.environment.os()));
+  try {
+    return RunningProcess(command).finish();
+  } catch (const std::system_error& error) {
+    return {.output = error.code().message()};
+  } catch (const boost::system::system_error& error) {
+    return {.output = error.code().message()};
+  }
+}
+
+int hand_over_to(const Command& command) {
+#ifdef _WIN32
+  try {
+    bp::child child = launch(command);
+    child.wait();
+    return child.exit_code();
+  } catch (const std::system_error& error) {
+    throw Error(fmt::format("cannot run {}: {}", command.program, error.code().message()));
+  }
+#else
+  const auto pointers_to = [](Strings& strings) {
+    std::vector<char*> pointers(strings.size() + 1);
+    std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
+    return pointers;
+  };
+  Strings words = words_of(command);
+  Strings variables;
+  for (const auto& [name, value] : command.environment) {
+    variables.push_back(name + "=" + value);
+  }
+  if (command.folder.empty() || chdir(command.folder.c_str()) == 0) {
+    execve(command.program.c_str(), pointers_to(words).data(), pointers_to(variables).data());
+  }
+  throw Error(fmt::format("cannot run {}: {}", command.program, std::generic_category().message(errno)));
+#endif
+}
+
+std::optional<std::string> find_program(const std::string& name, const Variables& environment) {
+  const std::string_view suffix = program_suffix(environment.os());
+  const std::string file = to_lower(name).ends_with(suffix) ? name : name + std::string(suffix);
+  for (const std::string& folder : environment.list("PATH")) {
+    if (std::string path = join_path(folder, file); is_absolute(folder) && is_program(path)) {
+      return path;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,45 @@
+#include "report/findings_text.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "platform/console.h"
+
+namespace gpubuild {
+namespace {
+
+std::string severity_label(Severity severity, const Style& style) {
+  switch (severity) {
+    case Severity::Error: return style.bad("error");
+    case Severity::Warning: return style.caution("warning");
+    case Severity::Note: break;
+  }
+  return style.bold("note");
+}
+
+std::string detail(std::string_view label, std::string_view text, const Style& style) {
+  std::string block;
+  for (std::string_view line : lines_of(trim(text))) {
+    block += fmt::format("  {} {}\n", style.dim(fmt::format("{:<4}", block.empty() ? label : "")),
+                         printable(line));
+  }
+  return block;
+}
+
+}  // namespace
+
+std::string findings_text(Findings findings, const Style& style) {
+  std::ranges::stable_sort(findings, {}, &Finding::severity);
+  std::string text;
+  for (const Finding& finding : findings) {
+    const std::string line = finding.line > 0 ? fmt::format(":{}", finding.line) : "";
+    text += fmt::format("\n{}: {} {}\n", severity_label(finding.severity, style), printable(finding.message),
+                        style.dim("[" + finding.id + "]"));
+    text += detail("at:", finding.file + line, style);
+    text += detail("why:", finding.evidence, style);
+    text += detail("fix:", finding.fix, style);
+  }
+  return text;
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "base/finding.h"
+#include "report/style.h"
+
+namespace gpubuild {
+
+// One block for each finding, worst first, each after an empty line.
+std::string findings_text(Findings findings, const Style& style);
+
+}  // namespace gpubuild

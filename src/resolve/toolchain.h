@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/arch.h"
+#include "base/finding.h"
+#include "detect/inventory.h"
+
+namespace gpubuild {
+
+// A set that works together.
+struct Toolchain {
+  Os os = Os::Linux;
+  CudaToolkit cuda;
+  HostCompiler host;
+  Archs archs;
+  std::string archs_origin;
+  std::optional<Python> python;
+  std::optional<Torch> torch;  // only when the set works with it
+};
+
+struct Rejection {
+  std::string candidate;
+  std::string reason;
+};
+
+struct Resolution {
+  std::optional<Toolchain> toolchain;  // without one, `findings` holds an error that says why
+  std::vector<Rejection> rejected;
+  Findings findings;
+};
+
+}  // namespace gpubuild

@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp support/*.cpp)
+add_executable(unit_tests ${unit_sources})
+target_include_directories(unit_tests PRIVATE .)
+target_link_libraries(unit_tests PRIVATE gpubuild_core GTest::gmock GTest::gtest_main)
+if(NOT WIN32)
+  target_compile_options(unit_tests PRIVATE -O0)
+endif()
+add_test(NAME unit COMMAND unit_tests --gtest_brief=1)

@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+from driver import Gpubuild
+
+
+@pytest.fixture
+def gpubuild(tmp_path):
+    """The built program, with a cache of its own and none of the caller's build settings."""
+    return Gpubuild(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def installed():
+    """Maps a name from scripts/prerequisites.sh to its folder. A missing one fails in CI."""
+
+    def folder(name):
+        path = Path(os.environ.get("GPUBUILD_DEV_HOME", "/nonexistent")) / name
+        if not (path / ".installed").exists():
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+        return path
+
+    return folder
