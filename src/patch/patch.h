@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/finding.h"
+#include "base/text.h"
+#include "detect/inventory.h"
+#include "patch/journal.h"
+#include "patch/target.h"
+#include "project/needs.h"
+#include "resolve/toolchain.h"
+
+namespace gpubuild {
+
+PatchTarget target_of(const Toolchain& toolchain, const Inventory& inventory);
+
+struct PatchOptions {
+  Strings rule_folders;  // the user's own rules
+  Strings only;
+  Strings skip;
+  Strings exclude;  // globs of paths in the project
+};
+
+struct Edit {
+  std::string file;  // relative to the project, with '/'
+  int line = 0;      // before any edit
+  std::string rule;
+};
+
+struct PatchPlan {
+  std::vector<Edit> edits;
+  Findings findings;  // what no rule repairs; an error only where the build is sure to fail
+  std::vector<FileChange> changes;
+
+  // What the plan was made from.
+  Needs needs;
+  PatchTarget target;
+  PatchOptions options;
+};
+
+// Changes nothing. Of `needs` it reads the folder and the profile's rules and skip_rules.
+PatchPlan plan_patch(const Needs& needs, const PatchTarget& target, const PatchOptions& options = {});
+
+// Makes every change or none. Call it for an empty plan too: it first undoes a run that was cut short, and
+// plans again if that, or anything else, has changed the files.
+void apply_patch(const PatchPlan& plan);
+
+}  // namespace gpubuild

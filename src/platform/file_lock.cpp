@@ -1,0 +1,55 @@
+#include "platform/file_lock.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <system_error>
+
+#ifdef _WIN32
+#include <io.h>
+#include <share.h>
+#include <sys/stat.h>
+
+#include <chrono>
+#include <thread>
+
+#include "platform/native.h"
+#else
+#include <sys/file.h>
+#include <unistd.h>
+#endif
+
+#include "base/error.h"
+
+namespace gpubuild {
+
+FileLock::FileLock(const std::string& path) {
+#ifdef _WIN32
+  // Opening without sharing is the lock.
+  constexpr unsigned long sharing_violation = 32;
+  while (_wsopen_s(&descriptor_, to_native(path).c_str(), _O_RDWR | _O_CREAT | _O_NOINHERIT, _SH_DENYRW,
+                   _S_IREAD | _S_IWRITE) != 0 &&
+         _doserrno == sharing_violation) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+#else
+  descriptor_ = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+  // Any other failure means a file system without locks, as on some clusters, where work must go on.
+  while (descriptor_ >= 0 && flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) {
+  }
+#endif
+  if (descriptor_ < 0) {
+    throw Error(fmt::format("cannot lock {}: {}", path, std::generic_category().message(errno)));
+  }
+}
+
+FileLock::~FileLock() {
+#ifdef _WIN32
+  _close(descriptor_);
+#else
+  close(descriptor_);
+#endif
+}
+
+}  // namespace gpubuild
