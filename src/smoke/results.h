@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +18,8 @@ struct CheckResult {
   std::string reason;
   std::string cause;  // of a failure: the id of its finding
   double seconds = 0;
+
+  std::string_view group() const { return before(name, "."); }
 };
 
 struct Timing {

@@ -1,0 +1,101 @@
+#include "smoke/proof.h"
+
+#include <fmt/core.h>
+
+#include "base/lists.h"
+#include "base/parallel.h"
+#include "smoke/builder.h"
+#include "smoke/causes.h"
+#include "smoke/runner.h"
+
+namespace gpubuild {
+namespace {
+
+constexpr std::chrono::seconds hang_limit{60};
+
+struct Attempt {
+  bool cached = false;
+  std::optional<Failure> failure;
+  std::vector<DeviceRun> runs;
+};
+
+Attempt compile_headers(Builder& builder, const Unit& unit) {
+  const Artifact object = builder.compile(unit);
+  return {.cached = object.cached,
+          .failure = object.ok() ? std::nullopt : std::optional(compile_failure(object.failure))};
+}
+
+Attempt build_and_run(Builder& builder, const Unit& unit, const std::vector<Gpu>& gpus, const Variables& environment) {
+  Artifact program = builder.cached_program("proof", {unit}, unit.flags);
+  if (!program.ok()) {
+    const Artifact object = builder.compile(unit);
+    if (!object.ok()) {
+      return {.failure = compile_failure(object.failure)};
+    }
+    program = builder.link("proof", {unit}, unit.flags, {object});
+    if (!program.ok()) {
+      return {.failure = link_failure(program.failure)};
+    }
+  }
+  Attempt attempt{.cached = program.cached, .runs = std::vector<DeviceRun>(gpus.size())};
+  parallel_for(gpus.size(), gpus.size(), [&](std::size_t i) {
+    const Command command{.program = program.path, .environment = environment_for(gpus[i], environment)};
+    run_checks(command, {"proof"}, hang_limit, attempt.runs[i]);
+  });
+  return attempt;
+}
+
+}  // namespace
+
+Proof prove(const Toolchain& toolchain, const Inventory& inventory, const Variables& environment, const Cache& cache) {
+  const std::vector<Gpu> gpus = inventory.visible_gpus();
+  Proof proof{.archs = archs_for(toolchain.archs, gpus)};
+  const Sources sources = bundled_sources("proof");
+  Builder builder(toolchain, environment, cache, sources);
+
+  // The dialect is nvcc's default, as in a project that names none. Before CUDA 9 that is C++98.
+  Strings dialect;
+  if (toolchain.cuda.version < Version{11} && toolchain.host.kind != CompilerKind::Msvc) {
+    dialect.emplace_back("-std=c++11");
+  }
+  const auto unit = [&](const std::string& file, const Archs& archs) {
+    Unit made{file, gencode_flags(archs)};
+    append(made.flags, dialect);
+    return made;
+  };
+  // The standard headers take as long as building and running the bare kernel, so both go at once.
+  Attempt headers;
+  Attempt kernel;
+  parallel_for(2, 2, [&](std::size_t part) {
+    if (part == 0) {
+      headers = compile_headers(builder, unit("headers.cu", archs_for(proof.archs, {})));
+    } else {
+      kernel = build_and_run(builder, unit("program.cu", proof.archs), gpus, environment);
+    }
+  });
+
+  proof.cached = headers.cached && kernel.cached;
+  proof.build = ProofState::Passed;
+  if (const std::optional<Failure>& failure = kernel.failure ? kernel.failure : headers.failure) {
+    proof.build = ProofState::Failed;
+    const std::string subject = fmt::format("A small program fails to build with {} and {}", describe(toolchain.cuda),
+                                            describe(toolchain.host));
+    proof.findings.push_back(finding_for(failure->cause, subject, failure->reason));
+  }
+  for (std::size_t i = 0; i < gpus.size(); ++i) {
+    GpuProof& run = proof.runs.emplace_back(GpuProof{gpus[i]});
+    if (proof.build == ProofState::Failed) {
+      continue;
+    }
+    const CheckResult& result = kernel.runs[i].results.front();
+    run.state = result.status == CheckStatus::Passed ? ProofState::Passed : ProofState::Failed;
+    if (run.state == ProofState::Failed) {
+      proof.findings.push_back(
+          finding_for(result.cause.empty() ? "program-failed" : result.cause, "A kernel failed on " + label_of(gpus[i]),
+                      fmt::format("{}\nbuilt by {} for {}", result.reason, describe(toolchain.cuda), describe(proof.archs))));
+    }
+  }
+  return proof;
+}
+
+}  // namespace gpubuild
