@@ -43,7 +43,8 @@ SmokeOptions options_from(const SmokeArguments& arguments) {
     constexpr int a_day = 24 * 60 * 60;
     const int seconds = parse_int(arguments.timeout).value_or(0);
     if (seconds < 1 || seconds > a_day) {
-      throw Error("--timeout takes a whole number of seconds, from 1 to 86400, not '" + arguments.timeout + "'");
+      throw Error("--timeout takes a whole number of seconds, from 1 to 86400, not '" + arguments.timeout +
+                  "'");
     }
     options.hang_limit = std::chrono::seconds(seconds);
   }
@@ -70,7 +71,8 @@ int exit_code_for(SmokeVerdict verdict) {
 }
 
 Outcome smoke(const SmokeArguments& arguments, const Context& context) {
-  if (context.environment.has(driver_check_variable) && arguments.options.filters == Strings{driver_check_name}) {
+  if (context.environment.has(driver_check_variable) &&
+      arguments.options.filters == Strings{driver_check_name}) {
     return {.exit_code = run_driver_check()};
   }
   const SmokeOptions options = options_from(arguments);
@@ -86,7 +88,8 @@ Outcome smoke(const SmokeArguments& arguments, const Context& context) {
                                  toolchain ? activated_environment(selection, context) : context.environment,
                                  context.cache, options);
   if (!toolchain) {
-    report.findings.insert(report.findings.begin(), selection.resolution.findings.begin(), selection.resolution.findings.end());
+    report.findings.insert(report.findings.begin(), selection.resolution.findings.begin(),
+                           selection.resolution.findings.end());
   }
   const std::string host = host_name();
   if (!arguments.junit.empty()) {
@@ -106,17 +109,25 @@ CommandSpec smoke_command() {
   CommandSpec command{
       .name = "smoke",
       .summary = "Build the kernel suite with the chosen toolchain and run it on every visible GPU",
-      .examples = {"gpubuild smoke", "gpubuild smoke --full --junit smoke.xml", "gpubuild smoke --bench --filter gemm,roi"},
-      .flags = {
-          {"--list", "", "Print the checks' names and build nothing", &arguments->list},
-          {"--filter", "TEXT", "Only the checks whose names contain this; a list with commas, or repeated", &options.filters},
-          {"--device", "GPU", "Only this GPU, by nvidia-smi's index or UUID; a list with commas, or repeated", &options.devices},
-          {"--full", "", "Also index past 2^31 elements, and try cuBLAS, cuRAND and cuDNN", &options.full},
-          {"--bench", "", "Time the kernels, at small, odd and large sizes", &options.bench},
-          {"--junit", "FILE", "Also write the results as JUnit XML", &arguments->junit},
-          {"--suite", "DIR", "Add the sources in DIR; each replaces the bundled one of the same name", &options.suite_folder},
-          {"--timeout", "SECONDS", "How long a check may be silent before it counts as hung (30)", &arguments->timeout},
-      },
+      .examples = {"gpubuild smoke", "gpubuild smoke --full --junit smoke.xml",
+                   "gpubuild smoke --bench --filter gemm,roi"},
+      .flags =
+          {
+              {"--list", "", "Print the checks' names and build nothing", &arguments->list},
+              {"--filter", "TEXT",
+               "Only the checks whose names contain this; a list with commas, or repeated", &options.filters},
+              {"--device", "GPU",
+               "Only this GPU, by nvidia-smi's index or UUID; a list with commas, or repeated",
+               &options.devices},
+              {"--full", "", "Also index past 2^31 elements, and try cuBLAS, cuRAND and cuDNN",
+               &options.full},
+              {"--bench", "", "Time the kernels, at small, odd and large sizes", &options.bench},
+              {"--junit", "FILE", "Also write the results as JUnit XML", &arguments->junit},
+              {"--suite", "DIR", "Add the sources in DIR; each replaces the bundled one of the same name",
+               &options.suite_folder},
+              {"--timeout", "SECONDS", "How long a check may be silent before it counts as hung (30)",
+               &arguments->timeout},
+          },
       .run = [arguments](const Context& context) { return smoke(*arguments, context); }};
   append(command.flags, arguments->choice.flags());
   return command;

@@ -23,13 +23,15 @@ std::string escaped(std::string_view text) {
   return xml;
 }
 
-std::string test_case(std::string_view owner, std::string_view name, double seconds, const std::string& child) {
-  return fmt::format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\"{}\n", escaped(owner), escaped(name),
-                     seconds, child.empty() ? "/>" : ">" + child + "</testcase>");
+std::string test_case(std::string_view owner, std::string_view name, double seconds,
+                      const std::string& child) {
+  return fmt::format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\"{}\n", escaped(owner),
+                     escaped(name), seconds, child.empty() ? "/>" : ">" + child + "</testcase>");
 }
 
 std::string failure(std::string_view type, std::string_view message, std::string_view text) {
-  return fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", escaped(type), escaped(message), escaped(text));
+  return fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", escaped(type), escaped(message),
+                     escaped(text));
 }
 
 std::string outcome_of(const CheckResult& result) {
@@ -39,13 +41,15 @@ std::string outcome_of(const CheckResult& result) {
     case CheckStatus::Failed: break;
   }
   const Cause& cause = cause_named(result.cause);
-  return failure(cause.id, result.reason, fmt::format("{} (layer: {}). {}", cause.meaning, cause.layer, cause.fix));
+  return failure(cause.id, result.reason,
+                 fmt::format("{} (layer: {}). {}", cause.meaning, cause.layer, cause.fix));
 }
 
 std::string test_suite(std::string_view name, std::string_view host, std::size_t tests, std::size_t failures,
                        std::size_t skipped, const std::string& cases) {
   return fmt::format(
-      "  <testsuite name=\"{}\" hostname=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\">\n{}  </testsuite>\n",
+      "  <testsuite name=\"{}\" hostname=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"0\" "
+      "skipped=\"{}\">\n{}  </testsuite>\n",
       escaped(name), escaped(host), tests, failures, skipped, cases);
 }
 
@@ -61,8 +65,8 @@ std::string smoke_junit(const SmokeReport& report, std::string_view host) {
       cases += test_case(owner, result.name, result.seconds, outcome_of(result));
     }
     failures += run.count(CheckStatus::Failed);
-    xml += test_suite(run.gpu ? label_of(*run.gpu) : "No GPU", host, run.results.size(), run.count(CheckStatus::Failed),
-                      run.count(CheckStatus::Skipped), cases);
+    xml += test_suite(run.gpu ? label_of(*run.gpu) : "No GPU", host, run.results.size(),
+                      run.count(CheckStatus::Failed), run.count(CheckStatus::Skipped), cases);
   }
   // A run can fail with no failed check, as when nothing was built. A reader of this file must see that too.
   if (report.verdict == SmokeVerdict::Failed && failures == 0) {

@@ -68,7 +68,8 @@ std::string results_text(Results results, bool every_check, const Style& style) 
 }
 
 std::string rate_text(const Timing& timing, double rate) {
-  return timing.flops > 0 ? fmt::format("{:.1f} TFLOP/s", rate / 1e12) : fmt::format("{:.0f} GB/s", rate / 1e9);
+  return timing.flops > 0 ? fmt::format("{:.1f} TFLOP/s", rate / 1e12)
+                          : fmt::format("{:.0f} GB/s", rate / 1e9);
 }
 
 std::string timings_text(const std::vector<Timing>& timings, bool every_timing) {
@@ -80,8 +81,9 @@ std::string timings_text(const std::vector<Timing>& timings, bool every_timing) 
                            timing.rate() > 0 ? rate_text(timing, timing.rate()) : "", printable(timing.size));
     }
     if (timing.peak > 0) {
-      gauges += fmt::format("  {:<12} {}, {:.0f}% of the card's {}\n", timing.flops > 0 ? "Arithmetic" : "Memory",
-                            rate_text(timing, timing.rate()), 100 * timing.rate() / timing.peak, rate_text(timing, timing.peak));
+      gauges += fmt::format("  {:<12} {}, {:.0f}% of the card's {}\n",
+                            timing.flops > 0 ? "Arithmetic" : "Memory", rate_text(timing, timing.rate()),
+                            100 * timing.rate() / timing.peak, rate_text(timing, timing.peak));
     }
   }
   return (table.empty() ? "" : "\n" + table) + (gauges.empty() ? "" : "\n" + gauges);
@@ -92,11 +94,15 @@ std::string timings_text(const std::vector<Timing>& timings, bool every_timing) 
 std::string smoke_text(const SmokeReport& report, SmokeDetail detail, const Style& style) {
   std::string text;
   if (!report.toolchain.empty()) {
-    text += printable(fmt::format("{}, for {}{}", report.toolchain, describe(report.archs), report.cached ? " (built earlier)" : "")) + "\n\n";
+    text += printable(fmt::format("{}, for {}{}", report.toolchain, describe(report.archs),
+                                  report.cached ? " (built earlier)" : "")) +
+            "\n\n";
   }
   for (const DeviceRun& run : report.runs) {
-    text += (&run == &report.runs.front() ? "" : "\n") + style.bold(run.gpu ? label_of(*run.gpu) : "No GPU") + "\n";
-    text += results_text(run.results, detail.every_check, style) + timings_text(run.timings, detail.every_timing);
+    text += (&run == &report.runs.front() ? "" : "\n") + style.bold(run.gpu ? label_of(*run.gpu) : "No GPU") +
+            "\n";
+    text +=
+        results_text(run.results, detail.every_check, style) + timings_text(run.timings, detail.every_timing);
   }
   text += findings_text(report.findings, style) + "\n";
   switch (report.verdict) {

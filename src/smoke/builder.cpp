@@ -21,12 +21,26 @@ constexpr std::string_view cache_kind = "programs";
 constexpr std::string_view end_of_inputs("\0", 1);
 
 // What nvcc, its profile, gcc, clang, MSVC and the linkers read.
-constexpr std::array search_path_variables = {"CPATH",        "CPLUS_INCLUDE_PATH", "LIBRARY_PATH",
-                                              "COMPILER_PATH", "INCLUDE",            "LIB"};
-constexpr std::array other_variables = {
-    "PATH", "LD_LIBRARY_PATH", "LD_PRELOAD", "LD_RUN_PATH", "GCC_EXEC_PREFIX", "CCC_OVERRIDE_OPTIONS",
-    "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "INCLUDES", "SYSTEM_INCLUDES", "LIBRARIES",
-    "CUDAFE_FLAGS", "PTXAS_FLAGS", "CL", "_CL_", "LINK", "_LINK_"};
+constexpr std::array search_path_variables = {
+    "CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "INCLUDE", "LIB"};
+constexpr std::array other_variables = {"PATH",
+                                        "LD_LIBRARY_PATH",
+                                        "LD_PRELOAD",
+                                        "LD_RUN_PATH",
+                                        "GCC_EXEC_PREFIX",
+                                        "CCC_OVERRIDE_OPTIONS",
+                                        "NVCC_PREPEND_FLAGS",
+                                        "NVCC_APPEND_FLAGS",
+                                        "NVCC_CCBIN",
+                                        "INCLUDES",
+                                        "SYSTEM_INCLUDES",
+                                        "LIBRARIES",
+                                        "CUDAFE_FLAGS",
+                                        "PTXAS_FLAGS",
+                                        "CL",
+                                        "_CL_",
+                                        "LINK",
+                                        "_LINK_"};
 
 // nvcc puts its paths into shell commands, inside double quotes, and on Windows through the ANSI code page.
 bool nvcc_can_work_in(std::string_view folder, Os os) {
@@ -51,10 +65,10 @@ bool programs_can_run_in(const std::string& parent) {
 }
 
 std::string parent_for_building(const Variables& environment, const Cache& cache) {
-  const Strings candidates =
-      environment.os() == Os::Windows
-          ? Strings{environment.get("TEMP"), environment.get("TMP"), cache.folder(), environment.get("PUBLIC")}
-          : Strings{environment.get("TMPDIR"), "/tmp", "/var/tmp", cache.folder()};
+  const Strings candidates = environment.os() == Os::Windows
+                                 ? Strings{environment.get("TEMP"), environment.get("TMP"), cache.folder(),
+                                           environment.get("PUBLIC")}
+                                 : Strings{environment.get("TMPDIR"), "/tmp", "/var/tmp", cache.folder()};
   for (const std::string& folder : candidates) {
     if (is_absolute(folder) && (is_folder(folder) || folder == cache.folder()) &&
         nvcc_can_work_in(real_path(folder), environment.os()) && programs_can_run_in(folder)) {
@@ -70,7 +84,11 @@ Strings tool_files(const Toolchain& toolchain, const Variables& environment) {
   const CudaToolkit& cuda = toolchain.cuda;
   const std::string bin = parent_of(cuda.nvcc);
   const std::string suffix(program_suffix(toolchain.os));
-  Strings files = {cuda.nvcc, toolchain.host.path, cuda.include_dir, cuda.library_dir, join_path(bin, "nvcc.profile"),
+  Strings files = {cuda.nvcc,
+                   toolchain.host.path,
+                   cuda.include_dir,
+                   cuda.library_dir,
+                   join_path(bin, "nvcc.profile"),
                    join_path(parent_of(bin), "nvvm/bin/cicc" + suffix),
                    join_path(parent_of(bin), "nvvm/libdevice/libdevice.10.bc")};
   for (const char* tool : {"cudafe++", "ptxas", "fatbinary", "nvlink"}) {
@@ -110,7 +128,8 @@ Archs archs_for(const Archs& list, const std::vector<Gpu>& gpus) {
   Archs chosen;
   for (const Gpu& gpu : gpus) {
     // As the driver does: the newest machine code that fits, else the newest PTX.
-    auto best = std::find_if(list.rbegin(), list.rend(), [&](const Arch& a) { return a.runs_natively_on(gpu.sm); });
+    auto best =
+        std::find_if(list.rbegin(), list.rend(), [&](const Arch& a) { return a.runs_natively_on(gpu.sm); });
     if (best == list.rend()) {
       best = std::find_if(list.rbegin(), list.rend(), [&](const Arch& a) { return a.runs_on(gpu.sm); });
     }
@@ -135,7 +154,8 @@ Strings common_nvcc_flags(const Toolchain& toolchain) {
   return flags;
 }
 
-Builder::Builder(const Toolchain& toolchain, Variables environment, const Cache& cache, const Sources& sources)
+Builder::Builder(const Toolchain& toolchain, Variables environment, const Cache& cache,
+                 const Sources& sources)
     : toolchain_(toolchain),
       environment_(std::move(environment)),
       cache_(cache),
@@ -152,7 +172,8 @@ Builder::Builder(const Toolchain& toolchain, Variables environment, const Cache&
 }
 
 Strings Builder::key_of(const std::vector<Unit>& units, const Strings& link_flags) const {
-  Strings key = {toolchain_.cuda.nvcc, describe(toolchain_.cuda), describe(toolchain_.host), hash_of(headers_)};
+  Strings key = {toolchain_.cuda.nvcc, describe(toolchain_.cuda), describe(toolchain_.host),
+                 hash_of(headers_)};
   append(key, common_nvcc_flags(toolchain_));
   append(key, link_flags);
   const auto add_variable = [&](const char* name) { key.push_back(environment_.get(name)); };
@@ -185,7 +206,8 @@ Artifact Builder::restore(const Strings& key, const std::string& output) {
   return artifact;
 }
 
-Artifact Builder::produce(const Strings& key, const std::string& output, const Strings& arguments, Strings inputs) {
+Artifact Builder::produce(const Strings& key, const std::string& output, const Strings& arguments,
+                          Strings inputs) {
   Command command{.program = toolchain_.cuda.nvcc,
                   .arguments = common_nvcc_flags(toolchain_),
                   .environment = environment_,
@@ -204,12 +226,14 @@ Artifact Builder::produce(const Strings& key, const std::string& output, const S
   append(inputs, included_files(try_read(path + ".d").value_or("")));
   std::ranges::sort(inputs);
   inputs.erase(std::ranges::unique(inputs).begin(), inputs.end());
-  cache_.store(cache_kind, key, join(inputs, "\n").append(end_of_inputs) + read_file(path, std::size_t{1} << 30), inputs);
+  cache_.store(cache_kind, key,
+               join(inputs, "\n").append(end_of_inputs) + read_file(path, std::size_t{1} << 30), inputs);
   return {.path = path, .inputs = std::move(inputs)};
 }
 
 Artifact Builder::compile(const Unit& unit) {
-  const std::string object = replace_all(unit.file, "/", "-") + (toolchain_.os == Os::Windows ? ".obj" : ".o");
+  const std::string object =
+      replace_all(unit.file, "/", "-") + (toolchain_.os == Os::Windows ? ".obj" : ".o");
   const Strings key = key_of({unit}, {"-c"});
   if (Artifact earlier = restore(key, object); earlier.ok()) {
     return earlier;
@@ -227,7 +251,8 @@ Artifact Builder::compile(const Unit& unit) {
   return produce(key, object, arguments, tool_files(toolchain_, environment_));
 }
 
-Artifact Builder::cached_program(const std::string& name, const std::vector<Unit>& units, const Strings& flags) {
+Artifact Builder::cached_program(const std::string& name, const std::vector<Unit>& units,
+                                 const Strings& flags) {
   return restore(key_of(units, flags), name + std::string(program_suffix(toolchain_.os)));
 }
 

@@ -52,7 +52,8 @@ constexpr auto causes = std::to_array<Cause>({
     {"kernel-fault", "compiler", "a kernel stopped with an error",
      "Try another toolkit with --cuda. If each one fails, look for Xid errors in the kernel log (dmesg)."},
     {"wrong-result", "compiler", "the result is wrong, in the same way on each run",
-     "Check NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS, and try another toolkit with --cuda. If each one fails, "
+     "Check NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS, and try another toolkit with --cuda. If each one "
+     "fails, "
      "suspect the card."},
     {"gpu-faulty", "hardware", "the card computes unreliably",
      "Take it out of service and read 'nvidia-smi -q -d ECC,ROW_REMAPPER,TEMPERATURE'; undo any overclock."},
@@ -115,8 +116,9 @@ std::string first_error(const ProcessResult& nvcc) {
   }
   const std::vector<std::string_view> lines = lines_of(trim(nvcc.output));
   const auto line = std::ranges::find_if(lines, [](std::string_view text) {
-    return std::ranges::any_of(std::array{"error", "fatal", "undefined", "cannot find"},
-                               [lower = to_lower(text)](const char* word) { return contains(lower, word); }) &&
+    return std::ranges::any_of(
+               std::array{"error", "fatal", "undefined", "cannot find"},
+               [lower = to_lower(text)](const char* word) { return contains(lower, word); }) &&
            !contains(text, "warning") && !contains(text, "included from");
   });
   return std::string(trim(line == lines.end() ? lines.back() : *line).substr(0, longest));

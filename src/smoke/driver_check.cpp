@@ -17,7 +17,8 @@ namespace {
 constexpr unsigned thread_count = 256;
 
 struct CheckFailed : std::runtime_error {
-  CheckFailed(std::string_view kind, std::string_view reason) : runtime_error(fmt::format("{}\t{}", kind, reason)) {}
+  CheckFailed(std::string_view kind, std::string_view reason)
+      : runtime_error(fmt::format("{}\t{}", kind, reason)) {}
 };
 
 // The driver API, whose handles are all pointers. The arguments must have the types that cuda.h declares.
@@ -74,7 +75,8 @@ void square_indices() {
   driver.call("cuModuleGetFunction", &kernel, module, "square_indices");
   driver.call("cuMemAlloc_v2", &on_device, sizeof squares);
   driver.call("cuMemcpyHtoD_v2", on_device, squares.data(), sizeof squares);
-  driver.call("cuLaunchKernel", kernel, 1U, 1U, 1U, thread_count, 1U, 1U, 0U, Handle(), parameters.data(), Handle());
+  driver.call("cuLaunchKernel", kernel, 1U, 1U, 1U, thread_count, 1U, 1U, 0U, Handle(), parameters.data(),
+              Handle());
   driver.call("cuMemcpyDtoH_v2", squares.data(), on_device, sizeof squares);
   for (unsigned i = 0; i < thread_count; ++i) {
     if (squares[i] != i * i + 1) {

@@ -20,7 +20,8 @@ void blame_cards_that_differ(std::vector<DeviceRun>& runs) {
     for (CheckResult& result : run.results) {
       const auto twin = std::ranges::find_if(runs, [&](const DeviceRun& other) {
         return (result.cause == "wrong-result" || result.cause == "kernel-fault") && other.gpu && run.gpu &&
-               other.gpu->name == run.gpu->name && std::ranges::any_of(other.results, [&](const CheckResult& r) {
+               other.gpu->name == run.gpu->name &&
+               std::ranges::any_of(other.results, [&](const CheckResult& r) {
                  return r.name == result.name && r.status == CheckStatus::Passed;
                });
       });
@@ -57,16 +58,19 @@ Findings findings_of(const DeviceRun& run, const Archs& archs) {
   }
   Findings findings;
   for (const auto& [cause, failures] : by_cause) {
-    const std::string checks = failures.size() == 1 ? failures.front()->name : count_of(failures.size(), "check");
-    const std::string built = cause == "no-kernel-image" ? "\nthe suite was built for " + describe(archs) : "";
+    const std::string checks =
+        failures.size() == 1 ? failures.front()->name : count_of(failures.size(), "check");
+    const std::string built =
+        cause == "no-kernel-image" ? "\nthe suite was built for " + describe(archs) : "";
     findings.push_back(finding_for(cause, checks + " failed" + (run.gpu ? " on " + label_of(*run.gpu) : ""),
                                    evidence_of(failures) + built));
   }
   if (run.gpu && findings.empty() && run.count(CheckStatus::Passed) == 0) {
-    findings.push_back({.id = "suite-not-run",
-                        .message = "Every check was skipped on " + label_of(*run.gpu),
-                        .evidence = run.results.empty() ? "" : run.results[0].name + ": " + run.results[0].reason,
-                        .fix = "Remove what the reason names, or choose other checks."});
+    findings.push_back(
+        {.id = "suite-not-run",
+         .message = "Every check was skipped on " + label_of(*run.gpu),
+         .evidence = run.results.empty() ? "" : run.results[0].name + ": " + run.results[0].reason,
+         .fix = "Remove what the reason names, or choose other checks."});
   }
   return findings;
 }
@@ -100,7 +104,8 @@ std::string summary_of(const SmokeReport& report) {
       counts.push_back(fmt::format("{} {}", count, name_of(status)));
     }
   }
-  const std::size_t gpus = std::ranges::count_if(report.runs, [](const DeviceRun& run) { return run.gpu.has_value(); });
+  const std::size_t gpus =
+      std::ranges::count_if(report.runs, [](const DeviceRun& run) { return run.gpu.has_value(); });
   return (report.toolchain.empty() ? "the suite was not built; " : "") + join(counts, ", ") +
          (gpus > 0 ? " on " + count_of(gpus, "GPU") : ", with no GPU");
 }

@@ -149,9 +149,12 @@ class SuiteBuilder {
       objects_[unit.file] = {};
     }
     const Inventory& machine = target_.inventory;
-    const std::size_t jobs = std::clamp<std::size_t>(machine.available_memory / memory_per_job, 1, std::max(machine.cores, 1));
-    log::progress(fmt::format("Building {} for {}, {} at a time", count_of(units.size(), "file"), describe(target_.archs), jobs));
-    parallel_for(units.size(), jobs, [&](std::size_t i) { objects_.at(units[i].file) = builder_.compile(units[i]); });
+    const std::size_t jobs =
+        std::clamp<std::size_t>(machine.available_memory / memory_per_job, 1, std::max(machine.cores, 1));
+    log::progress(fmt::format("Building {} for {}, {} at a time", count_of(units.size(), "file"),
+                              describe(target_.archs), jobs));
+    parallel_for(units.size(), jobs,
+                 [&](std::size_t i) { objects_.at(units[i].file) = builder_.compile(units[i]); });
   }
 
   Groups without_failures(Groups groups) {
@@ -175,7 +178,8 @@ class SuiteBuilder {
     }
     const std::vector<Unit> units = units_of(groups);
     std::vector<Artifact> objects;
-    std::ranges::transform(units, std::back_inserter(objects), [&](const Unit& unit) { return objects_.at(unit.file); });
+    std::ranges::transform(units, std::back_inserter(objects),
+                           [&](const Unit& unit) { return objects_.at(unit.file); });
     const Artifact program = builder_.link(program_name(groups), units, link_flags(groups), objects);
     if (keep(groups, program)) {
       return;
@@ -212,8 +216,10 @@ std::string obstacle_to(const Group& group, const BuildTarget& target) {
     return fmt::format("{} is not installed with its header {}", group.library, group.library_header);
   }
   const std::optional<Driver>& driver = target.inventory.driver;
-  if (group.code == Group::Code::PtxOnly && driver && !driver->cuda.empty() && driver->cuda < cuda.version.first(2)) {
-    return fmt::format("a driver for CUDA {} cannot compile the PTX of CUDA {}", driver->cuda.str(), cuda.version.first(2).str());
+  if (group.code == Group::Code::PtxOnly && driver && !driver->cuda.empty() &&
+      driver->cuda < cuda.version.first(2)) {
+    return fmt::format("a driver for CUDA {} cannot compile the PTX of CUDA {}", driver->cuda.str(),
+                       cuda.version.first(2).str());
   }
   return "";
 }
@@ -239,7 +245,8 @@ Strings compile_flags(const Group& group, const BuildTarget& target) {
   return flags;
 }
 
-SuiteBuild build_groups(Builder& builder, const Suite& suite, const Groups& groups, const BuildTarget& target) {
+SuiteBuild build_groups(Builder& builder, const Suite& suite, const Groups& groups,
+                        const BuildTarget& target) {
   return SuiteBuilder(builder, suite, target).build(groups);
 }
 

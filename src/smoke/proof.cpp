@@ -25,7 +25,8 @@ Attempt compile_headers(Builder& builder, const Unit& unit) {
           .failure = object.ok() ? std::nullopt : std::optional(compile_failure(object.failure))};
 }
 
-Attempt build_and_run(Builder& builder, const Unit& unit, const std::vector<Gpu>& gpus, const Variables& environment) {
+Attempt build_and_run(Builder& builder, const Unit& unit, const std::vector<Gpu>& gpus,
+                      const Variables& environment) {
   Artifact program = builder.cached_program("proof", {unit}, unit.flags);
   if (!program.ok()) {
     const Artifact object = builder.compile(unit);
@@ -47,7 +48,8 @@ Attempt build_and_run(Builder& builder, const Unit& unit, const std::vector<Gpu>
 
 }  // namespace
 
-Proof prove(const Toolchain& toolchain, const Inventory& inventory, const Variables& environment, const Cache& cache) {
+Proof prove(const Toolchain& toolchain, const Inventory& inventory, const Variables& environment,
+            const Cache& cache) {
   const std::vector<Gpu> gpus = inventory.visible_gpus();
   Proof proof{.archs = archs_for(toolchain.archs, gpus)};
   const Sources sources = bundled_sources("proof");
@@ -78,8 +80,8 @@ Proof prove(const Toolchain& toolchain, const Inventory& inventory, const Variab
   proof.build = ProofState::Passed;
   if (const std::optional<Failure>& failure = kernel.failure ? kernel.failure : headers.failure) {
     proof.build = ProofState::Failed;
-    const std::string subject = fmt::format("A small program fails to build with {} and {}", describe(toolchain.cuda),
-                                            describe(toolchain.host));
+    const std::string subject = fmt::format("A small program fails to build with {} and {}",
+                                            describe(toolchain.cuda), describe(toolchain.host));
     proof.findings.push_back(finding_for(failure->cause, subject, failure->reason));
   }
   for (std::size_t i = 0; i < gpus.size(); ++i) {
@@ -90,9 +92,10 @@ Proof prove(const Toolchain& toolchain, const Inventory& inventory, const Variab
     const CheckResult& result = kernel.runs[i].results.front();
     run.state = result.status == CheckStatus::Passed ? ProofState::Passed : ProofState::Failed;
     if (run.state == ProofState::Failed) {
-      proof.findings.push_back(
-          finding_for(result.cause.empty() ? "program-failed" : result.cause, "A kernel failed on " + label_of(gpus[i]),
-                      fmt::format("{}\nbuilt by {} for {}", result.reason, describe(toolchain.cuda), describe(proof.archs))));
+      proof.findings.push_back(finding_for(result.cause.empty() ? "program-failed" : result.cause,
+                                           "A kernel failed on " + label_of(gpus[i]),
+                                           fmt::format("{}\nbuilt by {} for {}", result.reason,
+                                                       describe(toolchain.cuda), describe(proof.archs))));
     }
   }
   return proof;

@@ -50,7 +50,8 @@ class Transcript {
     const bool ended_cleanly = process.end == End::Exited && process.exit_code == (reported_failure ? 1 : 0);
     Failure failure{"program-crashed", "the program " + process.describe_end()};
     if (process.end == End::TimedOut) {
-      failure = {"kernel-hang", fmt::format("no answer for {:g} s", std::chrono::duration<double>(hang_limit).count())};
+      failure = {"kernel-hang",
+                 fmt::format("no answer for {:g} s", std::chrono::duration<double>(hang_limit).count())};
     }
     if (const std::string_view words = trim(line_).empty() ? last_words_ : trim(line_); !words.empty()) {
       failure.reason += fmt::format(", after printing: {}", words);
@@ -121,7 +122,8 @@ bool is_hopeless(std::span<const CheckResult> results) {
   const auto hung = [](const CheckResult& result) { return result.cause == "kernel-hang"; };
   return cause == "driver-too-old" || cause == "gpu-busy" ||
          (cause == "driver-unusable" && results.front().cause == cause) ||
-         (results.size() >= hangs_before_giving_up && std::ranges::all_of(results.last(hangs_before_giving_up), hung));
+         (results.size() >= hangs_before_giving_up &&
+          std::ranges::all_of(results.last(hangs_before_giving_up), hung));
 }
 
 }  // namespace
@@ -139,8 +141,8 @@ std::string label_of(const Gpu& gpu) {
   return fmt::format("GPU {} ({}, compute capability {})", gpu.index, gpu.name, Arch{gpu.sm}.dotted());
 }
 
-void run_checks(const Command& program, const Strings& checks, std::chrono::milliseconds hang_limit, DeviceRun& run,
-                const std::function<void(const Timing&)>& on_timing) {
+void run_checks(const Command& program, const Strings& checks, std::chrono::milliseconds hang_limit,
+                DeviceRun& run, const std::function<void(const Timing&)>& on_timing) {
   std::vector<CheckResult> results;
   while (results.size() < checks.size()) {
     const std::span<const std::string> remaining = std::span(checks).subspan(results.size());

@@ -19,7 +19,8 @@ namespace {
 std::vector<Gpu> chosen_gpus(const Inventory& inventory, const Strings& devices) {
   std::vector<Gpu> gpus = inventory.visible_gpus();
   const auto names = [](const std::string& device, const Gpu& gpu) {
-    return device == std::to_string(gpu.index) || (device.starts_with("GPU-") && gpu.uuid.starts_with(device));
+    return device == std::to_string(gpu.index) ||
+           (device.starts_with("GPU-") && gpu.uuid.starts_with(device));
   };
   for (const std::string& device : devices) {
     if (std::ranges::none_of(gpus, [&](const Gpu& gpu) { return names(device, gpu); })) {
@@ -30,7 +31,8 @@ std::vector<Gpu> chosen_gpus(const Inventory& inventory, const Strings& devices)
     }
   }
   std::erase_if(gpus, [&](const Gpu& gpu) {
-    return !devices.empty() && std::ranges::none_of(devices, [&](const std::string& d) { return names(d, gpu); });
+    return !devices.empty() &&
+           std::ranges::none_of(devices, [&](const std::string& d) { return names(d, gpu); });
   });
   return gpus;
 }
@@ -52,7 +54,8 @@ void skip_group(const Group& group, const std::string& reason, DeviceRun& run) {
 
 void fail_group(const Group& group, const Failure& failure, DeviceRun& run) {
   for (const std::string& check : group.checks) {
-    run.results.push_back({.name = check, .status = CheckStatus::Failed, .reason = failure.reason, .cause = failure.cause});
+    run.results.push_back(
+        {.name = check, .status = CheckStatus::Failed, .reason = failure.reason, .cause = failure.cause});
   }
 }
 
@@ -61,7 +64,8 @@ bool runs_only_through_ptx(const Archs& archs, const Gpu& gpu) {
          std::ranges::any_of(archs, [&](const Arch& arch) { return arch.runs_on(gpu.sm); });
 }
 
-Command command_for(const Program& program, const Gpu& gpu, const Variables& environment, const SmokeOptions& options) {
+Command command_for(const Program& program, const Gpu& gpu, const Variables& environment,
+                    const SmokeOptions& options) {
   Command command{.program = program.path, .environment = environment_for(gpu, environment)};
   if (options.bench) {
     command.arguments.emplace_back("--bench");
@@ -99,11 +103,12 @@ Findings run_programs(const SuiteBuild& build, const Archs& archs, const Variabl
   return {};
 }
 
-void build_and_run(const Suite& suite, const BuildTarget& target, const Variables& environment, const Cache& cache,
-                   const SmokeOptions& options, SmokeReport& report) {
+void build_and_run(const Suite& suite, const BuildTarget& target, const Variables& environment,
+                   const Cache& cache, const SmokeOptions& options, SmokeReport& report) {
   std::vector<const Group*> groups;
   for (const Group& group : suite.groups) {
-    const std::string obstacle = group.full_only && !options.full ? "runs with --full" : obstacle_to(group, target);
+    const std::string obstacle =
+        group.full_only && !options.full ? "runs with --full" : obstacle_to(group, target);
     if (obstacle.empty()) {
       groups.push_back(&group);
     } else {
@@ -132,7 +137,8 @@ void build_and_run(const Suite& suite, const BuildTarget& target, const Variable
   std::ranges::for_each(warnings, [&](const Findings& more) { append(report.findings, more); });
 }
 
-void run_without_toolkit(const Suite& suite, const Variables& environment, const SmokeOptions& options, SmokeReport& report) {
+void run_without_toolkit(const Suite& suite, const Variables& environment, const SmokeOptions& options,
+                         SmokeReport& report) {
   parallel_for(report.runs.size(), report.runs.size(), [&](std::size_t i) {
     DeviceRun& run = report.runs[i];
     for (const Group& group : suite.groups) {

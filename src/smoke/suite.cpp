@@ -90,14 +90,17 @@ void read_declarations(Group& group, const std::string& file, std::string_view t
     ++number;
     line = trim(line);
     if (line.starts_with("// build:") && !apply_need(group, split(after(line, ":"), " \t"))) {
-      throw Error(fmt::format("{}:{}: the needs are 'cuda VERSION', 'library NAME HEADER', 'native', 'ptx', "
-                              "'full', 'thrust' and 'relocatable'", file, number));
+      throw Error(
+          fmt::format("{}:{}: the needs are 'cuda VERSION', 'library NAME HEADER', 'native', 'ptx', "
+                      "'full', 'thrust' and 'relocatable'",
+                      file, number));
     }
     if (line.starts_with("CHECK") && trim(after(line, "CHECK")).starts_with('(')) {
       const std::string_view word = trim(before(after(line, "("), ")"));
       const std::string name = fmt::format("{}.{}", group.name, word);
       if (!is_identifier(word) || has(group.checks, name)) {
-        throw Error(fmt::format("{}:{}: a check needs a name of its own, as in CHECK(row_sums)", file, number));
+        throw Error(
+            fmt::format("{}:{}: a check needs a name of its own, as in CHECK(row_sums)", file, number));
       }
       group.checks.push_back(name);
     }

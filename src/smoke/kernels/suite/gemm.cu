@@ -46,7 +46,8 @@ struct Carrier {
   __device__ void fetch(const Matrix& matrix, int origin, int k) {
 #pragma unroll
     for (int p = 0; p < packs_per_thread; ++p) {
-      held[p] = RowsRunAlongK ? matrix.load(origin + row(p), k + column()) : matrix.load(k + row(p), origin + column());
+      held[p] = RowsRunAlongK ? matrix.load(origin + row(p), k + column())
+                              : matrix.load(k + row(p), origin + column());
     }
   }
 
@@ -88,7 +89,8 @@ __device__ void multiply_slices(const Slice& a, const Slice& b, int row, int col
 }
 
 template <bool TransposeA, bool TransposeB>
-__global__ void __launch_bounds__(threads, 2) gemm_kernel(float alpha, Matrix a, Matrix b, float beta, Matrix c) {
+__global__ void __launch_bounds__(threads, 2)
+    gemm_kernel(float alpha, Matrix a, Matrix b, float beta, Matrix c) {
   __shared__ __align__(16) Slice a_slices[2];
   __shared__ __align__(16) Slice b_slices[2];
   const int top = blockIdx.y * tile, left = blockIdx.x * tile;
@@ -152,7 +154,8 @@ class Product {
  private:
   struct Operand {
     Operand(int rows, int columns, int padding)
-        : values(size_t(rows) * (columns + padding), Uniform{-1, 1}), matrix{values.data(), rows, columns, columns + padding} {}
+        : values(size_t(rows) * (columns + padding), Uniform{-1, 1}),
+          matrix{values.data(), rows, columns, columns + padding} {}
     double at(size_t row, size_t column) const { return values[row * matrix.stride + column]; }
 
     Floats values;
@@ -166,7 +169,8 @@ class Product {
     }
     double sum = 0;
     for (int k = 0; k < k_; ++k) {
-      sum += (TransposeA ? a_.at(k, row) : a_.at(row, k)) * (TransposeB ? b_.at(column, k) : b_.at(k, column));
+      sum +=
+          (TransposeA ? a_.at(k, row) : a_.at(row, k)) * (TransposeB ? b_.at(column, k) : b_.at(k, column));
     }
     return alpha_ * sum + beta_ * c_.values[index];
   }
@@ -192,7 +196,8 @@ double peak_flops() {
   const int major = device_attribute(cudaDevAttrComputeCapabilityMajor);
   const int sm = major * 10 + device_attribute(cudaDevAttrComputeCapabilityMinor);
   const int lanes = major == 3 ? 192 : (sm == 60 || major == 7 || sm == 80 ? 64 : 128);
-  return 2e3 * lanes * device_attribute(cudaDevAttrMultiProcessorCount) * device_attribute(cudaDevAttrClockRate);
+  return 2e3 * lanes * device_attribute(cudaDevAttrMultiProcessorCount) *
+         device_attribute(cudaDevAttrClockRate);
 }
 
 }  // namespace
@@ -206,7 +211,8 @@ CHECK(strided) { check_gemm<false, false>(0.5f, 4); }
 // Two blocks for each multiprocessor fill any card evenly, so the share of its peak reflects its clock.
 CHECK(speed) {
   const int side = 2 * tile;
-  const Product<false, false> product(device_attribute(cudaDevAttrMultiProcessorCount) * tile, side, 1024, 0, 0);
+  const Product<false, false> product(device_attribute(cudaDevAttrMultiProcessorCount) * tile, side, 1024, 0,
+                                      0);
   product.verify();
   gauge(product.work(), peak_flops(), 0.35, product);
 }

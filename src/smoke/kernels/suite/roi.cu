@@ -40,7 +40,8 @@ struct Task {
 };
 
 dim3 grid_for(const Shape& shape) {
-  return dim3(blocks_for(shape.boxes * shape.bins * shape.bins, threads), blocks_for(shape.channels, channels_per_thread));
+  return dim3(blocks_for(shape.boxes * shape.bins * shape.bins, threads),
+              blocks_for(shape.channels, channels_per_thread));
 }
 
 // ROIAlign along one axis of one bin.
@@ -94,13 +95,15 @@ __device__ void sample_bin(const Shape& shape, const float* boxes, const Task& t
   }
 }
 
-__global__ void align_forward(Shape shape, const float* boxes, const float* __restrict__ features, float* pooled) {
+__global__ void align_forward(Shape shape, const float* boxes, const float* __restrict__ features,
+                              float* pooled) {
   const Task task(shape);
   if (task.box >= shape.boxes) {
     return;
   }
   float sums[channels_per_thread] = {};
-  sample_bin(shape, boxes, task, [&](int c, size_t cell, float weight) { sums[c] += weight * features[cell]; });
+  sample_bin(shape, boxes, task,
+             [&](int c, size_t cell, float weight) { sums[c] += weight * features[cell]; });
 #pragma unroll
   for (int c = 0; c < channels_per_thread; ++c) {
     if (c < task.channels) {
@@ -109,7 +112,8 @@ __global__ void align_forward(Shape shape, const float* boxes, const float* __re
   }
 }
 
-__global__ void align_backward(Shape shape, const float* boxes, const float* __restrict__ pooled_gradient, float* gradient) {
+__global__ void align_backward(Shape shape, const float* boxes, const float* __restrict__ pooled_gradient,
+                               float* gradient) {
   const Task task(shape);
   if (task.box >= shape.boxes) {
     return;
@@ -132,7 +136,8 @@ struct Span {
 };
 
 // `winners` receives each maximum's cell in its plane, or -1 for an empty bin.
-__global__ void pool_forward(Shape shape, const float* boxes, const float* __restrict__ features, float* pooled, int* winners) {
+__global__ void pool_forward(Shape shape, const float* boxes, const float* __restrict__ features,
+                             float* pooled, int* winners) {
   const Task task(shape);
   if (task.box >= shape.boxes) {
     return;
@@ -157,7 +162,8 @@ __global__ void pool_forward(Shape shape, const float* boxes, const float* __res
   }
 }
 
-__global__ void pool_backward(Shape shape, const float* boxes, const float* pooled_gradient, const int* winners, float* gradient) {
+__global__ void pool_backward(Shape shape, const float* boxes, const float* pooled_gradient,
+                              const int* winners, float* gradient) {
   const Task task(shape);
   if (task.box >= shape.boxes) {
     return;
@@ -165,7 +171,8 @@ __global__ void pool_backward(Shape shape, const float* boxes, const float* pool
   for (int channel = task.channel; channel < task.channel + task.channels; ++channel) {
     const size_t index = shape.pooled(task.box, channel, task.bin);
     if (winners[index] >= 0) {
-      atomicAdd(gradient + shape.plane(static_cast<int>(boxes[task.box * 5]), channel) + winners[index], pooled_gradient[index]);
+      atomicAdd(gradient + shape.plane(static_cast<int>(boxes[task.box * 5]), channel) + winners[index],
+                pooled_gradient[index]);
     }
   }
 }
@@ -194,13 +201,14 @@ class Scene {
       : shape(shape),
         features(shape.plane(shape.images, 0), Uniform{-1, 1}),
         boxes(shape.boxes * 5, RandomBoxes{shape, {}}) {
-    begin_case("%d boxes, %dx%d bins, %d samples, on %dx%dx%dx%d", shape.boxes, shape.bins, shape.bins, shape.samples,
-               shape.images, shape.channels, shape.height, shape.width);
+    begin_case("%d boxes, %dx%d bins, %d samples, on %dx%dx%dx%d", shape.boxes, shape.bins, shape.bins,
+               shape.samples, shape.images, shape.channels, shape.height, shape.width);
   }
 
   size_t pooled_size() const { return shape.pooled(shape.boxes, 0, 0); }
   size_t plane_of(size_t index) const {
-    return shape.plane(static_cast<int>(box_value(index, 0)), static_cast<int>(index / (shape.bins * shape.bins) % shape.channels));
+    return shape.plane(static_cast<int>(box_value(index, 0)),
+                       static_cast<int>(index / (shape.bins * shape.bins) % shape.channels));
   }
 
   // Calls visit(offset in the features, weight) for each term of one ROIAlign output.
@@ -223,7 +231,8 @@ class Scene {
 
   // The cell that one ROIPool output takes, or -1.
   int pool_winner(size_t index) const {
-    const double left = round(box_value(index, 1) * shape.scale), top = round(box_value(index, 2) * shape.scale);
+    const double left = round(box_value(index, 1) * shape.scale),
+                 top = round(box_value(index, 2) * shape.scale);
     const double width = fmax(round(box_value(index, 3) * shape.scale) - left + 1, 1.0);
     const double height = fmax(round(box_value(index, 4) * shape.scale) - top + 1, 1.0);
     const double bottom = top + ceil((bin_row(index) + 1) * height / shape.bins);
@@ -246,12 +255,14 @@ class Scene {
   const Floats features, boxes;
 
  private:
-  void interpolate(size_t plane, double y, double x, double weight, Callback<void, size_t, double> visit) const {
+  void interpolate(size_t plane, double y, double x, double weight,
+                   Callback<void, size_t, double> visit) const {
     y = fmin(fmax(y, 0.0), shape.height - 1.0);
     x = fmin(fmax(x, 0.0), shape.width - 1.0);
     for (double row = floor(y); row <= ceil(y); ++row) {
       for (double column = floor(x); column <= ceil(x); ++column) {
-        visit(plane + static_cast<size_t>(row * shape.width + column), weight * (1 - fabs(y - row)) * (1 - fabs(x - column)));
+        visit(plane + static_cast<size_t>(row * shape.width + column),
+              weight * (1 - fabs(y - row)) * (1 - fabs(x - column)));
       }
     }
   }
@@ -278,7 +289,8 @@ CHECK(align_forward) {
   for_each_scene([](const Scene& scene) {
     const Floats pooled(scene.pooled_size());
     const auto run = [&] {
-      align_forward<<<grid_for(scene.shape), threads>>>(scene.shape, scene.boxes.data(), scene.features.data(), pooled.data());
+      align_forward<<<grid_for(scene.shape), threads>>>(scene.shape, scene.boxes.data(),
+                                                        scene.features.data(), pooled.data());
     };
     run();
     expect(pooled, align_tolerance(scene.shape), [&](size_t i) -> double {
@@ -295,7 +307,8 @@ CHECK(align_backward) {
     const Floats upstream(scene.pooled_size(), Uniform{-1, 1}), gradient(scene.features.size());
     const auto run = [&] {
       CUDA(cudaMemsetAsync(gradient.data(), 0, gradient.bytes()));
-      align_backward<<<grid_for(scene.shape), threads>>>(scene.shape, scene.boxes.data(), upstream.data(), gradient.data());
+      align_backward<<<grid_for(scene.shape), threads>>>(scene.shape, scene.boxes.data(), upstream.data(),
+                                                         gradient.data());
     };
     run();
     std::vector<double> wanted(gradient.size());
@@ -312,7 +325,8 @@ CHECK(pool_forward) {
     const Floats pooled(scene.pooled_size());
     const Buffer<int> winners(pooled.size());
     const auto run = [&] {
-      pool_forward<<<grid_for(scene.shape), threads>>>(scene.shape, scene.boxes.data(), scene.features.data(), pooled.data(), winners.data());
+      pool_forward<<<grid_for(scene.shape), threads>>>(scene.shape, scene.boxes.data(), scene.features.data(),
+                                                       pooled.data(), winners.data());
     };
     run();
     expect(winners, exactly, [&](size_t i) { return scene.pool_winner(i); });
@@ -326,12 +340,15 @@ CHECK(pool_forward) {
 
 CHECK(pool_backward) {
   for_each_scene([](const Scene& scene) {
-    const Floats pooled(scene.pooled_size()), upstream(pooled.size(), Uniform{-1, 1}), gradient(scene.features.size());
+    const Floats pooled(scene.pooled_size()), upstream(pooled.size(), Uniform{-1, 1}),
+        gradient(scene.features.size());
     const Buffer<int> winners(pooled.size());
-    pool_forward<<<grid_for(scene.shape), threads>>>(scene.shape, scene.boxes.data(), scene.features.data(), pooled.data(), winners.data());
+    pool_forward<<<grid_for(scene.shape), threads>>>(scene.shape, scene.boxes.data(), scene.features.data(),
+                                                     pooled.data(), winners.data());
     const auto run = [&] {
       CUDA(cudaMemsetAsync(gradient.data(), 0, gradient.bytes()));
-      pool_backward<<<grid_for(scene.shape), threads>>>(scene.shape, scene.boxes.data(), upstream.data(), winners.data(), gradient.data());
+      pool_backward<<<grid_for(scene.shape), threads>>>(scene.shape, scene.boxes.data(), upstream.data(),
+                                                        winners.data(), gradient.data());
     };
     run();
     std::vector<double> wanted(gradient.size());

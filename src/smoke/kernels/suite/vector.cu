@@ -61,7 +61,8 @@ void check_update(Op op) {
 }  // namespace
 
 CHECK(set) {
-  for_each_size([](size_t n) { verify_map(Set{alpha}, Floats(n), exactly, [](size_t) { return alpha; }, 0); });
+  for_each_size(
+      [](size_t n) { verify_map(Set{alpha}, Floats(n), exactly, [](size_t) { return alpha; }, 0); });
 }
 
 CHECK(scale) { check_unary<float, float>(Scale<Given>{{alpha}}, values); }

@@ -8,9 +8,10 @@
 #include <stdint.h>
 
 // Defines a check. gpubuild reads the names from the source, so the macro must start its line.
-#define CHECK(name)                                                                    \
-  static void check_##name();                                                          \
-  static const smoke::Registration registration_##name(SMOKE_GROUP_NAME(SMOKE_GROUP) "." #name, check_##name); \
+#define CHECK(name)                                                                             \
+  static void check_##name();                                                                   \
+  static const smoke::Registration registration_##name(SMOKE_GROUP_NAME(SMOKE_GROUP) "." #name, \
+                                                       check_##name);                           \
   static void check_##name()
 #define SMOKE_GROUP_NAME(group) SMOKE_QUOTED(group)
 #define SMOKE_QUOTED(word) #word
@@ -119,7 +120,9 @@ class Buffer : public Memory {
 
   T* data() const { return static_cast<T*>(device_); }
   // What an input held at the start, whatever kernels have done since.
-  double operator[](size_t index) const { return static_cast<double>(static_cast<T*>(pattern_)[index % period]); }
+  double operator[](size_t index) const {
+    return static_cast<double>(static_cast<T*>(pattern_)[index % period]);
+  }
 };
 using Floats = Buffer<float>;
 using Flag = unsigned char;  // a bool that can hold poison

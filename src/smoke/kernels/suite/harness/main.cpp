@@ -22,11 +22,11 @@ Ending ending(bool skipped, const char* kind, const char* format, va_list argume
   return end;
 }
 
-#define THROW_ENDING(skipped, kind, format)                      \
-  va_list arguments;                                             \
-  va_start(arguments, format);                                   \
-  const Ending end = ending(skipped, kind, format, arguments);   \
-  va_end(arguments);                                             \
+#define THROW_ENDING(skipped, kind, format)                    \
+  va_list arguments;                                           \
+  va_start(arguments, format);                                 \
+  const Ending end = ending(skipped, kind, format, arguments); \
+  va_end(arguments);                                           \
   throw end
 
 [[noreturn]] void fail_as(const char* kind, const char* reason, ...) { THROW_ENDING(false, kind, reason); }

@@ -82,7 +82,8 @@ __device__ typename Fold::Value fold_packs(Fold fold, Op op, size_t first, size_
 
 template <int W, typename Fold, typename Op, typename... Inputs>
 __global__ void __launch_bounds__(reduce_threads)
-    reduce_kernel(Fold fold, Op op, float* out, size_t count, size_t packs_per_block, Scratch room, Inputs... inputs) {
+    reduce_kernel(Fold fold, Op op, float* out, size_t count, size_t packs_per_block, Scratch room,
+                  Inputs... inputs) {
   using Value = typename Fold::Value;
   const size_t first = blockIdx.x * packs_per_block;
   const size_t end = first + packs_per_block < count / W ? first + packs_per_block : count / W;
@@ -123,7 +124,8 @@ void reduce(Fold fold, Op op, const Floats& out, size_t count, Inputs... inputs)
   const size_t packs_per_block = step * blocks_for(count / width, step * most_blocks);
   const unsigned blocks = blocks_for(count / width, packs_per_block);
   const Scratch room = scratch();
-  reduce_kernel<width><<<blocks, reduce_threads>>>(fold, op, out.data(), count, packs_per_block, room, inputs...);
+  reduce_kernel<width>
+      <<<blocks, reduce_threads>>>(fold, op, out.data(), count, packs_per_block, room, inputs...);
 }
 
 // Sums scale * op(inputs[i]...), compares with the same sum of term(i), and times.

@@ -69,7 +69,8 @@ void gauge(Work work, double peak, double healthy_share, Callback<void> run) {
   const auto is_slow = [&](double seconds) { return amount / seconds < healthy_share * peak; };
   double seconds = median_seconds(run);
   // A card that was idle takes a moment to raise its clocks.
-  for (double spent = 0; is_slow(seconds) && spent < 1; spent += samples * std::max(seconds, sample_seconds)) {
+  for (double spent = 0; is_slow(seconds) && spent < 1;
+       spent += samples * std::max(seconds, sample_seconds)) {
     seconds = median_seconds(run);
   }
   // gpubuild asks the driver for a slow card's reasons when it reads the record, so keep the card at work.
