@@ -11,10 +11,13 @@
 namespace gpubuild::log {
 namespace {
 
+std::function<std::string(std::string_view)> message_filter;
+
 class ConsoleSink : public spdlog::sinks::base_sink<std::mutex> {
  protected:
   void sink_it_(const spdlog::details::log_msg& message) override {
-    print(Stream::Err, printable({message.payload.data(), message.payload.size()}) + "\n");
+    const std::string text = printable({message.payload.data(), message.payload.size()}) + "\n";
+    print(Stream::Err, message_filter ? message_filter(text) : text);
   }
   void flush_() override {}
 };
@@ -35,6 +38,10 @@ void set_level(Level level) {
   if (level != Level::Normal) {
     logger().set_level(level == Level::Quiet ? spdlog::level::err : spdlog::level::debug);
   }
+}
+
+void set_filter(std::function<std::string(std::string_view)> filter) {
+  message_filter = std::move(filter);
 }
 
 void detail(std::string_view message) {

@@ -4,6 +4,9 @@ namespace gpubuild {
 
 std::vector<CommandSpec> all_commands() {
   std::vector<CommandSpec> commands;
+  commands.push_back(detect_command());
+  commands.push_back(env_command());
+  commands.push_back(run_command());
   return commands;
 }
 

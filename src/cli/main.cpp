@@ -56,9 +56,10 @@ bool asks_for(const Strings& arguments, std::string_view flag) {
 
 int run_command_line(const Strings& arguments) {
   const Variables environment = process_environment();
-  const auto shown = [&](const std::string& text) {
-    return asks_for(arguments, "--redact") ? redact(text, environment, host_name()) : text;
+  const auto shown = [environment, hides = asks_for(arguments, "--redact")](std::string_view text) {
+    return hides ? redact(text, environment, host_name()) : std::string(text);
   };
+  log::set_filter(shown);
   try {
     CommonOptions options;
     const std::vector<CommandSpec> commands = all_commands();
@@ -68,7 +69,7 @@ int run_command_line(const Strings& arguments) {
     print(Stream::Out, shown(outcome.output));
     return outcome.exit_code;
   } catch (const std::exception& error) {
-    log::error(shown(std::string("gpubuild: ") + error.what()));
+    log::error(std::string("gpubuild: ") + error.what());
     if (asks_for(arguments, "--json")) {
       try {
         print(Stream::Out, shown(failure_document(error.what())));

@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "detect/inventory.h"
+#include "env/settings.h"
 #include "project/needs.h"
 #include "resolve/toolchain.h"
 
@@ -18,6 +19,7 @@ struct ChoiceOptions {
   std::string arch;
   std::string profile;
   std::string machine;
+  bool torch_is_optional = false;  // for a command that builds nothing against PyTorch
 
   std::vector<Flag> flags();
 };
@@ -26,12 +28,25 @@ struct Selection {
   Inventory inventory;
   Needs needs;
   Resolution resolution;
+  bool is_this_machine = true;  // false under --machine
 };
+
+// This machine, or the one that --machine names.
+Inventory take_inventory(const ChoiceOptions& options, const Context& context);
 
 // `project` may be empty.
 Selection select_toolchain(const ChoiceOptions& options, const std::string& project, const Context& context);
 
-// The variables to run programs with: the caller's, with the chosen toolchain's settings applied.
+// For a command that changes or runs something: throws Error under --machine.
+void require_this_machine(const ChoiceOptions& options);
+
+// Shows findings on stderr, for a command whose stdout belongs to a shell or a child. -q keeps only errors.
+void report_aside(Findings findings, const Context& context);
+
+// The chosen toolchain's settings. Makes the folders of links that they refer to.
+Settings settings_for(const Selection& selection, const Context& context);
+
+// The variables to run programs with: the caller's, with the settings applied. Throws Error under --machine.
 Variables activated_environment(const Selection& selection, const Context& context);
 
 }  // namespace gpubuild

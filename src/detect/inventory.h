@@ -16,6 +16,11 @@
 // how the thing was found ("PATH", "CUDA_HOME", ...), and a `problem` says why it cannot be used at all.
 namespace gpubuild {
 
+// Origins that the resolver ranks by, besides the names of flags and variables.
+inline constexpr const char* origin_default = "first on PATH";
+inline constexpr const char* origin_python = "Python environment";
+inline constexpr const char* origin_other_conda = "conda environment list";
+
 // The host compilers that a toolkit's crt/host_config.h admits. Bounds are inclusive.
 struct HostLimits {
   std::string source;  // the header, or empty if it could not be read
@@ -36,7 +41,8 @@ struct CudaToolkit {
   ToolkitLayout layout = ToolkitLayout::Installer;
   Archs archs;  // what nvcc can compile for
   HostLimits limits;
-  Strings headers;  // which of the libraries' main headers are there, such as "cublas_v2.h"
+  Strings headers;             // which of the libraries' main headers are there, such as "cublas_v2.h"
+  Strings noexcept_functions;  // those of glibc's newer math functions that its headers declare to match
   Strings origins;
   std::string problem;
 };
@@ -57,6 +63,7 @@ struct HostCompiler {
 
 // One row of torch.utils.cpp_extension's table of host compilers.
 struct TorchCompilerLimit {
+  Version cuda;
   CompilerKind kind = CompilerKind::Gcc;
   Version minimum;
   Version below;
@@ -70,7 +77,7 @@ struct Torch {
   Archs archs;        // what its own kernels were compiled for
   Archs known_archs;  // what its builder accepts in TORCH_CUDA_ARCH_LIST
   std::optional<int> cxx_standard;
-  std::vector<TorchCompilerLimit> compiler_limits;  // for its own CUDA version
+  std::vector<TorchCompilerLimit> compiler_limits;
 
   Version number() const { return Version::leading(version); }
 };
@@ -116,6 +123,7 @@ struct Gpu {
 struct Inventory {
   Os os = Os::Linux;
   std::string processor;
+  Strings distribution;  // the system's id, then those that it is like: {"ubuntu", "debian"}
   Version glibc;
   int cores = 1;
   std::uint64_t available_memory = 0;
@@ -132,6 +140,13 @@ struct Inventory {
   const Tool* tool(std::string_view name) const;
 };
 
+constexpr auto all_values(CompilerKind /*type*/) {
+  return std::array{CompilerKind::Gcc, CompilerKind::Clang, CompilerKind::Msvc};
+}
+constexpr auto all_values(ToolkitLayout /*type*/) {
+  return std::array{ToolkitLayout::Installer, ToolkitLayout::Distribution, ToolkitLayout::Conda,
+                    ToolkitLayout::Wheel};
+}
 std::string_view name_of(CompilerKind kind);
 std::string_view name_of(ToolkitLayout layout);
 std::string describe(const CudaToolkit& toolkit);    // "CUDA 12.9.86"

@@ -127,6 +127,11 @@ std::string real_path(const std::string& path) {
   return error ? path : from_native(real.native());
 }
 
+std::string link_target(const std::string& path) {
+  std::error_code ignored;
+  return from_native(fs::read_symlink(native_path(path), ignored).native());
+}
+
 std::string current_folder() {
   return absolute_path(".");
 }

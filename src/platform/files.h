@@ -39,6 +39,8 @@ Strings find_paths(const std::string& folder, std::string_view pattern);
 std::string absolute_path(const std::string& path);
 // With every link resolved; the path itself if it does not exist.
 std::string real_path(const std::string& path);
+// What a link holds; empty for anything else.
+std::string link_target(const std::string& path);
 std::string current_folder();
 
 // Changes whenever the file is replaced or written to. Empty for a missing file.

@@ -29,6 +29,7 @@ namespace bp = boost::process;
 #include "base/path.h"
 #include "base/quoting.h"
 #include "platform/files.h"
+#include "platform/host.h"
 #include "platform/interrupts.h"
 #include "platform/native.h"
 
@@ -194,6 +195,18 @@ int hand_over_to(const Command& command) {
   }
   throw Error(fmt::format("cannot run {}: {}", command.program, std::generic_category().message(errno)));
 #endif
+}
+
+Command command_from(const Strings& words, const Variables& environment, const std::string& folder) {
+  const std::string& name = words.at(0);
+  const std::optional<std::string> program =
+      name.find_first_of(host_os == Os::Windows ? "/\\" : "/") == std::string::npos
+          ? find_program(name, environment)
+          : absolute_path(is_absolute(name) ? name : join_path(folder, name));
+  if (!program) {
+    throw Error(fmt::format("there is no program '{}' on PATH", name));
+  }
+  return {*program, {words.begin() + 1, words.end()}, environment, folder};
 }
 
 std::optional<std::string> find_program(const std::string& name, const Variables& environment) {

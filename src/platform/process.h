@@ -44,6 +44,10 @@ ProcessResult run_process(const Command& command);
 // cannot start.
 int hand_over_to(const Command& command);
 
+// What the user typed, as a command: a bare name is looked up on the environment's PATH, and a relative path
+// starts from `folder`. Throws Error if there is no such program.
+Command command_from(const Strings& words, const Variables& environment, const std::string& folder = "");
+
 // The first match in the absolute entries of PATH. The current folder is never searched.
 std::optional<std::string> find_program(const std::string& name, const Variables& environment);
 

@@ -80,9 +80,15 @@ void make_folders(const std::string& path) {
 }
 
 void make_link(const std::string& link, const std::string& target) {
+  if (link_target(link) == target) {
+    return;
+  }
+  make_folders(parent_of(link));
+  const std::string aside = join_path(parent_of(link), unique_name());
   std::error_code error;
-  fs::create_symlink(native_path(target), native_path(link), error);
+  fs::create_symlink(native_path(target), native_path(aside), error);
   check(error, "create", link);
+  rename_path(aside, link);
 }
 
 void make_executable(const std::string& path) {

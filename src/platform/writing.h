@@ -11,6 +11,7 @@ namespace gpubuild {
 void write_file(const std::string& path, std::string_view content);
 void append_file(const std::string& path, std::string_view content);
 void make_folders(const std::string& path);
+// Replaces, in one step, a link that points elsewhere.
 void make_link(const std::string& link, const std::string& target);
 void make_executable(const std::string& path);
 void rename_path(const std::string& from, const std::string& to);

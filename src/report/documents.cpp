@@ -23,6 +23,95 @@ Json findings_json(const Findings& findings) {
   return list;
 }
 
+namespace {
+
+Json archs_json(const Archs& archs, bool only_ptx) {
+  Json list = Json::array();
+  for (const Arch& arch : archs) {
+    if (arch.ptx || !only_ptx) {
+      list.push_back(arch.dotted());
+    }
+  }
+  return list;
+}
+
+Json toolchain_json(const Toolchain& toolchain) {
+  Json json;
+  json["cuda"] = {{"version", toolchain.cuda.version.str()},
+                  {"root", toolchain.cuda.root},
+                  {"nvcc", toolchain.cuda.nvcc}};
+  json["host_compiler"] = {{"kind", name_of(toolchain.host.kind)},
+                           {"version", toolchain.host.version.str()},
+                           {"path", toolchain.host.path}};
+  json["archs"] = archs_json(toolchain.archs, false);
+  json["ptx"] = archs_json(toolchain.archs, true);
+  json["msvc"] = nullptr;
+  json["sdk"] = nullptr;
+  json["python"] = nullptr;
+  json["torch"] = nullptr;
+  if (toolchain.python) {
+    json["python"] = {{"version", toolchain.python->version.str()}, {"path", toolchain.python->path}};
+  }
+  if (toolchain.torch) {
+    json["torch"] = {{"version", toolchain.torch->version},
+                     {"cuda", toolchain.torch->cuda.str()},
+                     {"root", toolchain.torch->root}};
+  }
+  return json;
+}
+
+const char* status_of(ProofState state) {
+  if (state == ProofState::NotRun) {
+    return "skipped";
+  }
+  return state == ProofState::Passed ? "passed" : "failed";
+}
+
+Json proof_json(const Proof& proof) {
+  Json runs = Json::array();
+  for (const GpuProof& run : proof.runs) {
+    runs.push_back({{"device", run.gpu.index}, {"name", run.gpu.name}, {"status", status_of(run.state)}});
+  }
+  return {{"build", status_of(proof.build)}, {"runs", runs}};
+}
+
+}  // namespace
+
+std::string doctor_document(const Diagnosis& diagnosis) {
+  Json document = new_document(!has_errors(diagnosis.findings));
+  document["toolchain"] = diagnosis.toolchain ? toolchain_json(*diagnosis.toolchain) : Json();
+  document["proof"] = proof_json(diagnosis.proof);
+  document["pending_edits"] = diagnosis.patches ? Json(diagnosis.patches->edits.size()) : Json();
+  document["rejected"] = Json::array();
+  for (const Rejection& rejection : diagnosis.rejected) {
+    document["rejected"].push_back({{"candidate", rejection.candidate}, {"reason", rejection.reason}});
+  }
+  document["findings"] = findings_json(diagnosis.findings);
+  return json_text(document);
+}
+
+std::string env_document(const Settings& settings, const Findings& findings) {
+  Json document = new_document(!has_errors(findings));
+  document["variables"] = Json::object();
+  for (const auto& [name, value] : settings.variables) {
+    document["variables"][name] = value;
+  }
+  document["unset"] = settings.unset;
+  document["findings"] = findings_json(findings);
+  return json_text(document);
+}
+
+std::string steps_document(bool ok, const Steps& steps, const Findings& findings) {
+  Json document = new_document(ok);
+  document["steps"] = Json::array();
+  for (const Step& step : steps) {
+    document["steps"].push_back(
+        {{"name", step.name}, {"status", name_of(step.status)}, {"detail", step.detail}});
+  }
+  document["findings"] = findings_json(findings);
+  return json_text(document);
+}
+
 std::string failure_document(std::string_view message) {
   Json document = new_document(false);
   document["error"] = message;

@@ -1,0 +1,41 @@
+#include "base/lists.h"
+#include "cli/commands.h"
+#include "cli/examination.h"
+#include "report/doctor_text.h"
+#include "report/documents.h"
+
+namespace gpubuild {
+namespace {
+
+struct DoctorOptions {
+  std::string project;
+  ChoiceOptions choice;
+  ExamineOptions examine;
+};
+
+Outcome doctor(const DoctorOptions& options, const Context& context) {
+  const Selection selection = select_toolchain(options.choice, options.project, context);
+  const Diagnosis diagnosis = examine(selection, options.examine, context);
+  return {has_errors(diagnosis.findings) ? exit_problem : exit_ok,
+          context.json
+              ? doctor_document(diagnosis)
+              : doctor_text(diagnosis, selection.inventory, selection.needs, context.verbose, context.style)};
+}
+
+}  // namespace
+
+CommandSpec doctor_command() {
+  const auto options = std::make_shared<DoctorOptions>();
+  std::vector<Flag> flags{
+      {"DIR", "", "A project whose needs and pending repairs to check too", &options->project},
+      {"--quick", "", "Skip the proof", &options->examine.quick},
+      options->examine.require_gpu_flag()};
+  append(flags, options->choice.flags());
+  return {.name = "doctor",
+          .summary = "Choose a toolchain, and prove it by compiling and running a kernel",
+          .examples = {"gpubuild doctor", "gpubuild doctor some-project --cuda 12.4"},
+          .flags = flags,
+          .run = [options](const Context& context) { return doctor(*options, context); }};
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,36 @@
+#include <fmt/core.h>
+
+#include "base/parallel.h"
+#include "base/path.h"
+#include "detect/detectors.h"
+#include "platform/files.h"
+
+namespace gpubuild {
+
+std::vector<Tool> detect_build_tools(const std::optional<Python>& python, const Search& search) {
+  // The settings put the chosen Python's folder first on PATH, so what pip installed there counts.
+  const bool python_leads = python && python->problem.empty() && python->origins.back() != origin_default;
+  std::vector<Tool> tools;
+  for (const std::string name : {"cmake", "ninja", "make"}) {
+    const std::string file = fmt::format("{}{}", name, program_suffix(search.environment().os()));
+    if (const std::string own = python_leads ? join_path(parent_of(python->path), file) : "";
+        is_program(own)) {
+      tools.push_back({.name = name, .path = own, .origins = {origin_python}});
+    } else if (const std::string path = search.locate(name); !path.empty()) {
+      tools.push_back({.name = name, .path = path, .origins = {origin_default}});
+    }
+  }
+  parallel_for(tools.size(), probe_threads, [&](std::size_t i) {
+    Tool& tool = tools[i];
+    const ProbeResult banner = search.probe(tool.path, {"--version"});
+    const std::string_view line = before(banner.output, "\n");
+    tool.version = Version::leading(line.substr(std::min(line.size(), line.find_first_of("0123456789"))));
+    if (tool.version.size() < 2) {
+      tool.version = {};
+      tool.problem = banner.no_version();
+    }
+  });
+  return tools;
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,135 @@
+#include "detect/inventory_json.h"
+
+#include "base/json_fields.h"
+
+namespace gpubuild {
+
+static void fields(Fields& f, HostLimits& limits) {
+  f("source", limits.source);
+  f("max_gcc", limits.max_gcc);
+  f("max_clang", limits.max_clang);
+  f("min_msvc", limits.min_msvc);
+  f("max_msvc", limits.max_msvc);
+}
+
+static void fields(Fields& f, CudaToolkit& toolkit) {
+  f("version", toolkit.version);
+  f("root", toolkit.root);
+  f("nvcc", toolkit.nvcc);
+  f("include_dir", toolkit.include_dir);
+  f("library_dir", toolkit.library_dir);
+  f("layout", toolkit.layout);
+  f("archs", toolkit.archs);
+  f("limits", toolkit.limits);
+  f("headers", toolkit.headers);
+  f("noexcept_functions", toolkit.noexcept_functions);
+  f("origins", toolkit.origins);
+  f("problem", toolkit.problem);
+}
+
+static void fields(Fields& f, HostCompiler& compiler) {
+  f("kind", compiler.kind);
+  f("version", compiler.version);
+  f("path", compiler.path);
+  f("c_path", compiler.c_path);
+  f("glibc", compiler.glibc);
+  f("libstdcxx", compiler.libstdcxx);
+  f("uses_libcxx", compiler.uses_libcxx);
+  f("origins", compiler.origins);
+  f("problem", compiler.problem);
+}
+
+static void fields(Fields& f, TorchCompilerLimit& limit) {
+  f("cuda", limit.cuda);
+  f("kind", limit.kind);
+  f("minimum", limit.minimum);
+  f("below", limit.below);
+}
+
+static void fields(Fields& f, Torch& torch) {
+  f("version", torch.version);
+  f("root", torch.root);
+  f("cuda", torch.cuda);
+  f("hip", torch.hip);
+  f("archs", torch.archs);
+  f("known_archs", torch.known_archs);
+  f("cxx_standard", torch.cxx_standard);
+  f("compiler_limits", torch.compiler_limits);
+}
+
+static void fields(Fields& f, Python& python) {
+  f("version", python.version);
+  f("path", python.path);
+  f("prefix", python.prefix);
+  f("include_dir", python.include_dir);
+  f("has_headers", python.has_headers);
+  f("site_dirs", python.site_dirs);
+  f("packages", python.packages);
+  f("torch", python.torch);
+  f("origins", python.origins);
+  f("problem", python.problem);
+}
+
+static void fields(Fields& f, Tool& tool) {
+  f("name", tool.name);
+  f("version", tool.version);
+  f("path", tool.path);
+  f("origins", tool.origins);
+  f("problem", tool.problem);
+}
+
+static void fields(Fields& f, Driver& driver) {
+  f("version", driver.version);
+  f("cuda", driver.cuda);
+  f("origins", driver.origins);
+  f("problem", driver.problem);
+}
+
+static void fields(Fields& f, Gpu& gpu) {
+  f("index", gpu.index);
+  f("name", gpu.name);
+  f("uuid", gpu.uuid);
+  f("sm", gpu.sm);
+  f("memory", gpu.memory);
+  f("visible", gpu.visible);
+}
+
+static void fields(Fields& f, Inventory& inventory) {
+  int schema = f.reading() ? 0 : 1;
+  bool ok = true;
+  std::optional<Os> os = f.reading() ? std::nullopt : std::optional(inventory.os);
+  f("schema", schema);
+  f("ok", ok);
+  f("os", os);
+  if (schema != 1 || !os) {
+    f.fail(schema > 1 ? "was written by a newer gpubuild" : "is not the output of `gpubuild detect --json`");
+  }
+  inventory.os = *os;
+  f("processor", inventory.processor);
+  f("distribution", inventory.distribution);
+  f("glibc", inventory.glibc);
+  f("cores", inventory.cores);
+  f("available_memory", inventory.available_memory);
+  std::map<std::string, std::string> variables(inventory.variables.begin(), inventory.variables.end());
+  f("variables", variables);
+  inventory.variables = Variables(inventory.os);
+  for (const auto& [name, value] : variables) {
+    inventory.variables.set(name, value);
+  }
+  f("toolkits", inventory.toolkits);
+  f("compilers", inventory.compilers);
+  f("python", inventory.python);
+  f("tools", inventory.tools);
+  f("driver", inventory.driver);
+  f("gpus", inventory.gpus);
+}
+
+std::string inventory_document(const Inventory& inventory) {
+  return json_text(Fields::write(inventory));
+}
+
+Inventory parse_inventory(std::string_view text, std::string_view source) {
+  return Fields::read<Inventory>(text, std::string(source), Fields::Unknown::Ignore);
+}
+
+}  // namespace gpubuild

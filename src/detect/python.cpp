@@ -1,0 +1,125 @@
+#include "base/embedded.h"
+#include "base/lists.h"
+#include "base/path.h"
+#include "detect/detectors.h"
+#include "platform/files.h"
+
+namespace gpubuild {
+namespace {
+
+Strings values_of(std::string_view output, const std::string& key) {
+  Strings values;
+  for (std::string_view line : lines_of(output)) {
+    if (line.starts_with(key + "=")) {
+      values.emplace_back(after(line, "="));
+    }
+  }
+  return values;
+}
+
+std::string interpreter_in(const std::string& folder, Os os) {
+  for (const std::string name : {"python3", "python"}) {
+    if (std::string path = join_path(folder, name + std::string(program_suffix(os))); is_program(path)) {
+      return path;
+    }
+  }
+  return "";
+}
+
+std::string interpreter_of_environment(const std::string& prefix, Os os) {
+  for (const char* folder : {"bin", "Scripts", ""}) {
+    if (std::string path = interpreter_in(join_path(prefix, folder), os); !path.empty()) {
+      return path;
+    }
+  }
+  return "";
+}
+
+std::optional<Python> choose_interpreter(const std::string& hint, const Search& search) {
+  const Os os = search.environment().os();
+  std::string on_path;
+  for (const std::string& folder : search.path_folders()) {
+    on_path = on_path.empty() ? interpreter_in(folder, os) : on_path;
+  }
+  const auto found = [&](const std::string& path, const std::string& origin) {
+    Python python{.path = path, .origins = {origin}};
+    if (same_path(parent_of(path), parent_of(on_path))) {
+      add_once(python.origins, origin_default);
+    }
+    return python;
+  };
+  if (!hint.empty()) {
+    const std::string path =
+        is_folder(hint) ? interpreter_of_environment(absolute_path(hint), os) : search.locate(hint);
+    return found(path.empty() ? hint : path, "--python");
+  }
+  for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+    const std::string prefix = search.environment().get(name);
+    if (const std::string path = is_absolute(prefix) ? interpreter_of_environment(prefix, os) : "";
+        !path.empty()) {
+      return found(path, name);
+    }
+  }
+  return on_path.empty() ? std::nullopt : std::optional(found(on_path, origin_default));
+}
+
+// Reads what Python would: a .pth file's lines that are folders join the import path.
+void read_site_dirs(Python& python, const Strings& folders) {
+  const Strings wanted{"apex", "ninja", "numpy", "pip", "setuptools", "torchvision", "wheel"};
+  for (const std::string& folder : folders) {
+    if (has(python.site_dirs, folder) || !is_folder(folder)) {
+      continue;
+    }
+    python.site_dirs.push_back(folder);
+    for (const FolderEntry& entry : list_folder(folder)) {
+      const std::string name = to_lower(before(entry.name, "-"));
+      if (entry.name.ends_with("-info") && has(wanted, name)) {
+        python.packages.emplace(name, Version::leading(after(entry.name, "-")));
+      } else if (entry.name.ends_with(".pth")) {
+        const std::string text = try_read(join_path(folder, entry.name), 1 << 16).value_or("");
+        for (std::string_view line : lines_of(text)) {
+          if (is_absolute(line) && is_folder(std::string(line))) {
+            add_once(python.site_dirs, line);
+          }
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<Python> detect_python(const std::string& hint, const Search& search) {
+  std::optional<Python> python = hint == "none" ? std::nullopt : choose_interpreter(hint, search);
+  if (!python) {
+    return std::nullopt;
+  }
+  if (!is_absolute(python->path) || !is_program(python->path)) {
+    python->problem = "is not a program";
+    return python;
+  }
+  const auto inputs = [](std::string_view output) {
+    Strings files = values_of(output, "input");
+    append(files, values_of(output, "executable"));
+    return files;
+  };
+  const std::string script(embedded_file("src/scripts/describe_python.py"));
+  const ProbeResult facts = search.probe(python->path, {"-B", "-E", "-S", "-c", script}, inputs);
+  const auto fact = [&](const std::string& key) { return join(values_of(facts.output, key), ""); };
+  python->version = Version::leading(fact("version"));
+  if (python->version.empty() || !is_absolute(fact("prefix"))) {
+    python->problem = facts.no_version();
+    return python;
+  }
+  if (is_version_shim(python->path)) {
+    python->path = fact("executable");  // in the project's folder the shim might choose another
+  }
+  python->prefix = fact("prefix");
+  python->include_dir = fact("include");
+  python->has_headers = is_file(join_path(python->include_dir, "Python.h"));
+  read_site_dirs(*python, values_of(facts.output, "site"));
+  python->torch = read_torch(*python);
+  return python;
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/text.h"
+
+// The variables through which users choose a toolkit or a host compiler, strongest first.
+namespace gpubuild {
+
+inline Strings toolkit_variables() {
+  return {"CUDA_HOME", "CUDA_PATH", "CUDACXX", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT", "CUDA_BIN_PATH"};
+}
+
+inline Strings compiler_variables() {
+  return {"CUDAHOSTCXX", "NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS", "NVCC_CCBIN", "CXX", "CC"};
+}
+
+// A value of NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS, taken apart.
+struct NvccFlags {
+  std::string host_compiler;
+  Strings others;
+};
+
+NvccFlags parse_nvcc_flags(std::string_view flags);
+// The compiler that one of compiler_variables() names, as written; empty if it names none.
+std::string compiler_named_by(std::string_view variable, std::string_view value);
+
+}  // namespace gpubuild

@@ -1,0 +1,116 @@
+#include "diagnose/checks.h"
+
+#include <fmt/core.h>
+
+#include "base/lists.h"
+#include "resolve/ranking.h"
+#include "resolve/remedies.h"
+
+namespace gpubuild {
+namespace {
+
+Finding no_gpu(const Inventory& inventory, Severity severity) {
+  if (inventory.driver && !inventory.driver->problem.empty()) {
+    return {"driver-not-working", severity,
+            "the NVIDIA driver is installed but does not answer, so no kernel can run",
+            inventory.driver->problem,
+            "after a driver update, reboot; in a container, start it with --gpus all"};
+  }
+  if (!inventory.gpus.empty()) {
+    return {"no-gpu", severity, "CUDA_VISIBLE_DEVICES hides every GPU, so no kernel can run",
+            "CUDA_VISIBLE_DEVICES=" + inventory.variables.get("CUDA_VISIBLE_DEVICES"),
+            "unset CUDA_VISIBLE_DEVICES"};
+  }
+  return {"no-gpu", severity, "there is no GPU to run a kernel on",
+          inventory.driver ? "the NVIDIA driver lists none" : "no NVIDIA driver is installed",
+          "building needs none; to run, install the NVIDIA driver or start the container with --gpus all"};
+}
+
+void check_python(const Inventory& inventory, const Needs& needs, Findings& findings) {
+  const bool needed = needs.torch == TorchUse::Required || needs.build_system == BuildSystem::Setuptools;
+  const Severity severity = needed ? Severity::Error : Severity::Warning;
+  const std::optional<Python>& python = inventory.python;
+  if (!python || !python->problem.empty()) {
+    if (python ? !has(python->origins, "--python") : needed) {
+      findings.push_back({"python-not-found", severity, "there is no working Python",
+                          python ? fmt::format("{} {}", python->path, python->problem) : "",
+                          "activate an environment, or name one with --python"});
+    }
+    return;
+  }
+  if (!python->has_headers && (needed || (python->torch && needs.torch != TorchUse::Unused))) {
+    findings.push_back({"python-dev-files-missing", severity, "Python's headers are not installed",
+                        "there is no Python.h in " + python->include_dir,
+                        python_headers_advice(*python, inventory)});
+  }
+  if (needs.build_system == BuildSystem::Setuptools && !python->packages.contains("setuptools")) {
+    findings.push_back({"setuptools-missing", Severity::Error,
+                        "setup.py needs setuptools, which is not installed", "",
+                        pip_command(*python, "setuptools")});
+  }
+}
+
+void check_torch_build(const Python& python, const Needs& needs, Findings& findings) {
+  const Severity severity = needs.torch == TorchUse::Required ? Severity::Error : Severity::Warning;
+  if (!python.torch && needs.torch == TorchUse::Required) {
+    findings.push_back({"torch-not-installed", severity, "the project needs PyTorch, which is not installed",
+                        fmt::format("{} has no torch package", python.path),
+                        pip_command(python, "torch") + "\nor name an environment that has it with --python"});
+  } else if (python.torch && python.torch->cuda.empty()) {
+    findings.push_back({"torch-without-cuda", severity,
+                        fmt::format("PyTorch {} is a {} build, which cannot build CUDA extensions",
+                                    python.torch->version, python.torch->hip.empty() ? "CPU-only" : "ROCm"),
+                        fmt::format("version.py in {} names no CUDA", python.torch->root),
+                        "install a CUDA build of PyTorch; pytorch.org/get-started gives the command"});
+  }
+}
+
+void check_torch_use(const Inventory& inventory, const Needs& needs, const Toolchain& toolchain,
+                     Findings& findings) {
+  const Torch& torch = *toolchain.torch;
+  for (const Gpu& gpu : inventory.visible_gpus()) {
+    const auto runs = [&](const Arch& arch) { return arch.runs_on(gpu.sm); };
+    if (!torch.archs.empty() && std::ranges::none_of(torch.archs, runs) &&
+        std::ranges::any_of(toolchain.archs, runs)) {
+      findings.push_back(
+          {"no-kernel-image", Severity::Error,
+           fmt::format("PyTorch {} has no kernels for the {} ({})", torch.version, gpu.name,
+                       Arch{gpu.sm}.dotted()),
+           "it was built for " + describe(torch.archs),
+           fmt::format("install a PyTorch built with {} CUDA; another toolkit does not change it",
+                       gpu.sm < torch.archs.front().sm ? "an older" : "a newer")});
+      break;
+    }
+  }
+  if (const Strings missing = missing_torch_headers(toolchain.cuda); !missing.empty()) {
+    findings.push_back({"cuda-dev-headers-missing", Severity::Warning,
+                        "the toolkit lacks library headers that most PyTorch extensions include",
+                        fmt::format("there is no {} in {}", join(missing, ", "), toolchain.cuda.include_dir),
+                        library_headers_advice(toolchain)});
+  }
+  if (needs.torch == TorchUse::Required && inventory.tool("ninja") == nullptr) {
+    findings.push_back({"ninja-missing", Severity::Warning,
+                        "without Ninja, PyTorch compiles one file at a time and cannot compile on import", "",
+                        pip_command(*toolchain.python, "ninja")});
+  }
+}
+
+}  // namespace
+
+Findings check_machine(const Inventory& inventory, const Needs& needs, const Resolution& resolution,
+                       bool require_gpu) {
+  Findings findings;
+  if (inventory.visible_gpus().empty()) {
+    findings.push_back(no_gpu(inventory, require_gpu ? Severity::Error : Severity::Warning));
+  }
+  check_python(inventory, needs, findings);
+  if (inventory.python && inventory.python->problem.empty() && needs.torch != TorchUse::Unused) {
+    check_torch_build(*inventory.python, needs, findings);
+  }
+  if (resolution.toolchain && resolution.toolchain->torch) {
+    check_torch_use(inventory, needs, *resolution.toolchain, findings);
+  }
+  return findings;
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/finding.h"
+#include "patch/patch.h"
+#include "resolve/toolchain.h"
+#include "smoke/proof.h"
+
+namespace gpubuild {
+
+// What `doctor` found out.
+struct Diagnosis {
+  std::optional<Toolchain> toolchain;
+  std::vector<Rejection> rejected;
+  Proof proof;
+  std::optional<PatchPlan> patches;  // with a project and a toolchain
+  Findings findings;                 // of every part
+};
+
+}  // namespace gpubuild

@@ -1,0 +1,143 @@
+#include "env/overlay.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/lists.h"
+#include "base/log.h"
+#include "base/path.h"
+#include "detect/compiler_names.h"
+#include "platform/files.h"
+#include "platform/host.h"
+#include "platform/writing.h"
+
+namespace gpubuild {
+namespace {
+
+// nvcc, Make and PyTorch's Ninja files all paste paths into shell commands unquoted.
+bool is_plain(std::string_view path) {
+  return std::ranges::all_of(path, [](char c) { return is_word_char(c) || contains("/.+-@", {&c, 1}); });
+}
+
+void link_programs(const CudaToolkit& cuda, const std::string& bin) {
+  // conda's bin also holds Python and much else that must not come first on PATH.
+  const Strings conda_programs{
+      "__nvcc_device_query", "bin2c", "compute-sanitizer", "crt",    "cu++filt", "cudafe++", "cuobjdump",
+      "fatbinary",           "nvcc",  "nvdisasm",          "nvlink", "nvprune",  "ptxas",    "tileiras"};
+  const std::string real_bin = parent_of(cuda.nvcc);
+  for (const FolderEntry& entry : list_folder(real_bin)) {
+    if (cuda.layout != ToolkitLayout::Conda || has(conda_programs, entry.name)) {
+      make_link(join_path(bin, entry.name), join_path(real_bin, entry.name));
+    }
+  }
+  if (cuda.layout == ToolkitLayout::Conda) {
+    // nvcc reads the profile beside the path it was called by, and tells CMake that TOP is the toolkit.
+    const std::string profile = replace_all(read_file(cuda.nvcc + ".profile"), "/../$(_TARGET_DIR_)", "/..");
+    if (const std::string path = join_path(bin, "nvcc.profile"); try_read(path) != profile) {
+      write_file(path, profile);
+    }
+  }
+}
+
+// Wheels ship libcudart.so.13 without the libcudart.so that -lcudart needs.
+void link_libraries(const CudaToolkit& cuda, const std::string& folder) {
+  if (cuda.layout != ToolkitLayout::Wheel) {
+    make_link(folder, cuda.library_dir);
+    return;
+  }
+  std::map<std::string, std::string> links;
+  for (const FolderEntry& entry : list_folder(cuda.library_dir)) {
+    links[entry.name] = entry.name;
+    if (contains(entry.name, ".so.")) {
+      links.emplace(fmt::format("{}.so", before(entry.name, ".so.")), entry.name);
+    }
+  }
+  for (const auto& [name, file] : links) {
+    make_link(join_path(folder, name), join_path(cuda.library_dir, file));
+  }
+}
+
+void link_toolkit(const CudaToolkit& cuda, Overlay& overlay) {
+  if (cuda.layout == ToolkitLayout::Installer && is_plain(cuda.root)) {
+    return;
+  }
+  const std::string root = join_path(overlay.home, fmt::format("cuda-{}-{}", cuda.version.first(2).str(),
+                                                               hash_of(real_path(cuda.nvcc)).substr(0, 8)));
+  overlay.program_folders = {join_path(root, "bin")};
+  if (cuda.layout == ToolkitLayout::Distribution) {
+    // Its nvcc is a script, which works through a link. Putting /usr/bin first would hide the user's Python.
+    make_link(join_path(root, "bin/nvcc"), cuda.nvcc);
+    return;
+  }
+  overlay.root = root;
+  overlay.nvcc = join_path(root, "bin/nvcc");
+  overlay.include_dir = join_path(root, "include");
+  overlay.library_dir = join_path(root, "lib64");
+  link_programs(cuda, join_path(root, "bin"));
+  link_libraries(cuda, overlay.library_dir);
+  make_link(overlay.include_dir, cuda.include_dir);
+  make_link(join_path(root, "lib"), "lib64");
+  make_link(join_path(root, "nvvm"), join_path(cuda.root, "nvvm"));
+}
+
+void link_compiler(const Toolchain& toolchain, Overlay& overlay) {
+  const HostCompiler& host = toolchain.host;
+  const bool is_clang = host.kind == CompilerKind::Clang;
+  // Before 11.5 no variable reaches bare nvcc, which then runs the gcc on PATH.
+  const bool only_path_steers = toolchain.cuda.version < Version{11, 5} && !has(host.origins, origin_default);
+  overlay.cxx_by_name = is_clang && toolchain.torch;
+  const bool on_path = is_clang ? overlay.cxx_by_name : only_path_steers;
+  if (!on_path && is_plain(host.path)) {
+    return;
+  }
+  const std::string folder =
+      join_path(overlay.home, fmt::format("{}/{}", hash_of(host.path).substr(0, 8), compiler_overlay_name));
+  overlay.cxx = join_path(folder, is_clang ? "clang++" : "g++");
+  make_link(overlay.cxx, host.path);
+  if (!host.c_path.empty()) {
+    overlay.cc = join_path(folder, is_clang ? "clang" : "gcc");
+    make_link(overlay.cc, host.c_path);
+  }
+  if (on_path) {
+    overlay.program_folders.push_back(folder);
+  }
+}
+
+Overlay link_under(const std::string& folder, const Toolchain& toolchain) {
+  Overlay overlay = without_links(toolchain);
+  overlay.home = join_path(folder, "toolchains");
+  link_toolkit(toolchain.cuda, overlay);
+  link_compiler(toolchain, overlay);
+  return overlay;
+}
+
+}  // namespace
+
+Overlay without_links(const Toolchain& toolchain) {
+  const CudaToolkit& cuda = toolchain.cuda;
+  return {.root = cuda.root,
+          .nvcc = cuda.nvcc,
+          .include_dir = cuda.include_dir,
+          .library_dir = cuda.library_dir,
+          .cxx = toolchain.host.path,
+          .cc = toolchain.host.c_path,
+          .program_folders =
+              cuda.layout == ToolkitLayout::Distribution ? Strings() : Strings{parent_of(cuda.nvcc)}};
+}
+
+Overlay prepare_overlay(const Toolchain& toolchain, const std::string& cache_folder) {
+  if (toolchain.os == Os::Windows) {
+    return without_links(toolchain);
+  }
+  if (!cache_folder.empty() && is_plain(cache_folder)) {
+    try {
+      return link_under(cache_folder, toolchain);
+    } catch (const Error& error) {
+      log::detail(error.what());
+    }
+  }
+  return link_under(private_temp_folder(), toolchain);
+}
+
+}  // namespace gpubuild

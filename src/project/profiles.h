@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "project/needs.h"
+
+namespace gpubuild {
+
+// A bundled profile's name, or a file. Throws Error naming what is wrong with it.
+Profile load_profile(const std::string& name_or_file);
+// The bundled profile that matches the tree, or an empty one.
+Profile recognize_profile(const std::string& folder);
+
+}  // namespace gpubuild

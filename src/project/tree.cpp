@@ -1,0 +1,41 @@
+#include "project/tree.h"
+
+#include <deque>
+
+#include "base/error.h"
+#include "base/lists.h"
+#include "base/path.h"
+#include "platform/files.h"
+
+namespace gpubuild {
+
+Strings project_files(const std::string& folder) {
+  constexpr std::size_t most_files = 1000000;
+  const Strings foreign{"CMakeFiles", "__pycache__", "node_modules", "site-packages"};
+  const auto marks_environment = [](const FolderEntry& entry) {
+    return entry.name == "pyvenv.cfg" || entry.name == "conda-meta";
+  };
+  Strings files;
+  for (std::deque<std::string> pending{""}; !pending.empty(); pending.pop_front()) {
+    const std::string& prefix = pending.front();
+    const std::vector<FolderEntry> entries = list_folder(join_path(folder, prefix));
+    if (!prefix.empty() && std::ranges::any_of(entries, marks_environment)) {
+      continue;
+    }
+    for (const FolderEntry& entry : entries) {
+      const std::string path = prefix + entry.name;
+      if (entry.kind == FileKind::Folder && !entry.name.starts_with('.') && !has(foreign, entry.name)) {
+        pending.push_back(path + "/");
+      } else if (entry.kind == FileKind::File ||
+                 (entry.kind == FileKind::Link && is_file(join_path(folder, path)))) {
+        files.push_back(path);
+      }
+    }
+    if (files.size() > most_files) {
+      throw Error(folder + " holds more than a million files; name the folder of the code");
+    }
+  }
+  return files;
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "base/text.h"
+
+namespace gpubuild {
+
+// The project's own files, relative to it, with '/', shallowest first. Links to folders are not followed.
+// Hidden folders, Python and conda environments and CMake's scratch folders are not the project's own.
+// Throws Error beyond a million files.
+Strings project_files(const std::string& folder);
+
+}  // namespace gpubuild

@@ -1,0 +1,38 @@
+#include "report/rows.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "platform/console.h"
+
+namespace gpubuild {
+
+void Rows::add(std::string label, std::string value, std::string remark) {
+  rows_.push_back({std::move(label), std::move(value), std::move(remark)});
+}
+
+std::string Rows::text(const Style& style) const {
+  constexpr std::size_t widest_aligned = 28;
+  std::size_t label_width = 0;
+  std::size_t value_width = 0;
+  for (const Row& row : rows_) {
+    label_width = std::max(label_width, row.label.size());
+    if (!row.remark.empty() && row.value.size() <= widest_aligned) {
+      value_width = std::max(value_width, row.value.size());
+    }
+  }
+  std::string text;
+  std::string_view previous;
+  for (const Row& row : rows_) {
+    text += style.bold(fmt::format("{:<{}}", row.label == previous ? "" : row.label, label_width + 2));
+    text += row.remark.empty()
+                ? printable(row.value)
+                : printable(fmt::format("{:<{}}  ", row.value, value_width)) + style.dim(row.remark);
+    text += "\n";
+    previous = row.label;
+  }
+  return text;
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,56 @@
+#include "resolve/compatibility.h"
+
+#include "base/embedded.h"
+#include "base/json_fields.h"
+
+namespace gpubuild {
+
+static void fields(Fields& f, CudaRelease& release) {
+  f("cuda", release.cuda);
+  f("max_gcc", release.max_gcc);
+  f("max_clang", release.max_clang);
+  f("min_sm", release.min_sm);
+  f("max_sm", release.max_sm);
+  f("driver", release.driver);
+}
+
+static void fields(Fields& f, KnownConflict& conflict) {
+  f("id", conflict.id);
+  f("cuda", conflict.cuda);
+  f("gcc", conflict.gcc);
+  f("clang", conflict.clang);
+  f("glibc", conflict.glibc);
+  f("torch", conflict.torch);
+  f("processor", conflict.processor);
+  f("unless_noexcept", conflict.unless_noexcept);
+  f("change", conflict.change);
+  f("why", conflict.why);
+}
+
+static void fields(Fields& f, PackageCommands& commands) {
+  f("distribution", commands.distribution);
+  f("gcc", commands.gcc);
+  f("any_gcc", commands.any_gcc);
+  f("python_headers", commands.python_headers);
+}
+
+static void fields(Fields& f, Compatibility& facts) {
+  f("releases", facts.releases);
+  f("conflicts", facts.conflicts);
+  f("embedded_sms", facts.embedded_sms);
+  f("named_archs", facts.named_archs);
+  f("packages", facts.packages);
+}
+
+const CudaRelease* Compatibility::release(const Version& cuda) const {
+  const auto found = std::ranges::find(releases, cuda.first(2), &CudaRelease::cuda);
+  return found == releases.end() ? nullptr : &*found;
+}
+
+const Compatibility& compatibility() {
+  constexpr const char* path = "profiles/compatibility.json";
+  static const auto facts = Fields::read<Compatibility>(embedded_file(path), path, Fields::Unknown::Refuse);
+  return facts;
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/arch.h"
+#include "base/version.h"
+
+// profiles/compatibility.json: what installed files do not say.
+namespace gpubuild {
+
+// The part of a set that has to change to end a conflict.
+enum class Part { Toolkit, Compiler, Other };
+
+constexpr auto all_values(Part /*type*/) {
+  return std::array{Part::Toolkit, Part::Compiler};
+}
+constexpr std::string_view name_of(Part part) {
+  return part == Part::Toolkit ? "toolkit" : "compiler";
+}
+
+// For advice about toolkits that are not installed, and for an installed one whose own files are silent.
+struct CudaRelease {
+  Version cuda;
+  int max_gcc = 0;
+  Version max_clang;
+  int min_sm = 0;
+  int max_sm = 0;
+  Version driver;  // the first branch that runs it in full
+};
+
+// A set that fails although the toolkit's headers admit it. Every condition given must hold.
+struct KnownConflict {
+  std::string id;
+  VersionRange cuda;
+  VersionRange gcc;
+  VersionRange clang;
+  VersionRange glibc;
+  VersionRange torch;
+  std::string processor;
+  std::string unless_noexcept;  // distributions repair these headers without changing the version
+  Part change = Part::Toolkit;
+  std::string why;
+};
+
+// "{}" stands for the version.
+struct PackageCommands {
+  std::string distribution;
+  std::string gcc;
+  std::string any_gcc;
+  std::string python_headers;
+};
+
+struct Compatibility {
+  std::vector<CudaRelease> releases;  // oldest first
+  std::vector<KnownConflict> conflicts;
+  std::vector<int> embedded_sms;  // chips of one board or system, which are no target for other GPUs
+  std::map<std::string, Archs> named_archs;
+  std::vector<PackageCommands> packages;
+
+  // Null for a release that the table does not know.
+  const CudaRelease* release(const Version& cuda) const;
+};
+
+const Compatibility& compatibility();
+
+}  // namespace gpubuild

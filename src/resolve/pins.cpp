@@ -1,0 +1,33 @@
+#include "resolve/pins.h"
+
+#include "base/lists.h"
+#include "base/path.h"
+#include "detect/compiler_names.h"
+
+namespace gpubuild {
+
+bool meets_pin(const CudaToolkit& toolkit, const std::string& pin) {
+  if (const std::optional<Version> version = Version::parse(pin)) {
+    return !toolkit.version.empty() && toolkit.version.starts_with(*version);
+  }
+  return pin.empty() || has(toolkit.origins, "--cuda") || same_path(toolkit.root, pin) ||
+         same_path(toolkit.nvcc, pin);
+}
+
+bool meets_pin(const HostCompiler& compiler, const std::string& pin) {
+  const std::size_t digits = pin.find_last_not_of(".0123456789") + 1;
+  const Version version = Version::leading(pin.substr(digits));
+  const bool version_fits = compiler.version.starts_with(version);
+  if (digits == 0) {
+    return version_fits;
+  }
+  // "gcc", "clang-19" and "g++ 12.2" name a kind and a version, whatever the program is called.
+  const std::optional<CompilerNames> names = compiler_names(replace_all(pin, " ", "-"));
+  if (names && names->prefix.empty() && names->c != "cc") {
+    return names->kind == compiler.kind && version_fits;
+  }
+  return has(compiler.origins, "--host-compiler") || same_path(compiler.path, pin) ||
+         same_path(compiler.c_path, pin);
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "detect/inventory.h"
+#include "project/needs.h"
+#include "resolve/toolchain.h"
+
+namespace gpubuild {
+
+// The choosing flags. Each is met, or there is no toolchain.
+struct Pins {
+  std::string cuda;           // a version or a path
+  std::string host_compiler;  // "12", "clang", "gcc-12" or a path
+  Archs archs;
+};
+
+// The best set that works, and why each other one lost. Pure.
+Resolution resolve(const Inventory& inventory, const Needs& needs, const Pins& pins);
+
+}  // namespace gpubuild
