@@ -115,6 +115,11 @@ class CompilerFinder {
         return is_program(sibling) ? sibling : "";
       };
       compiler = {.kind = names->kind, .path = beside(names->cxx), .c_path = beside(names->c)};
+      // conda's c++ is a copy of its g++, not a link.
+      const std::string gxx = beside(names->prefix + "g++");
+      if (names->cxx.ends_with("c++") && !gxx.empty() && file_size(gxx) == file_size(compiler.path)) {
+        compiler = {.path = gxx, .c_path = beside(names->prefix + "gcc")};
+      }
     }
     const std::string identity = real_path(compiler.path.empty() ? path : compiler.path);
     const auto [known, is_new] = index_.emplace(identity, found_.size());

@@ -16,10 +16,11 @@ Candidates judge_candidates(const Question& question) {
                                    toolkit_conflicts(toolkit, targets, question),
                                    toolkit_merits(toolkit, targets, question), targets});
   }
+  const std::string compiler_pin = spelled_out(question.pins.host_compiler, question.inventory.compilers);
   for (const HostCompiler& compiler : question.inventory.compilers) {
     candidates.compilers.push_back({&compiler, fmt::format("{} ({})", describe(compiler), compiler.path),
-                                    meets_pin(compiler, question.pins.host_compiler),
-                                    compiler_conflicts(compiler), compiler_merits(compiler)});
+                                    meets_pin(compiler, compiler_pin), compiler_conflicts(compiler),
+                                    compiler_merits(compiler)});
   }
   std::ranges::stable_sort(candidates.toolkits, outranks, &ToolkitCandidate::merits);
   std::ranges::stable_sort(candidates.compilers, outranks, &CompilerCandidate::merits);

@@ -3,6 +3,7 @@
 #include "base/lists.h"
 #include "resolve/candidates.h"
 #include "resolve/constraints.h"
+#include "resolve/pins.h"
 #include "resolve/remedies.h"
 
 namespace gpubuild {
@@ -101,9 +102,14 @@ class DeadEnd {
 
   std::string new_toolkit(const Conflict& conflict) const {
     const Inventory& inventory = question_.inventory;
-    if (const std::optional<Version> pinned = Version::parse(question_.pins.cuda);
-        pinned && conflict.id == "pin-not-met" && compatibility().release(*pinned) != nullptr) {
-      return toolkit_advice(*pinned, inventory);
+    if (conflict.id == "pin-not-met") {
+      std::string advice;
+      for (const CudaRelease& release : compatibility().releases) {
+        if (meets_pin(CudaToolkit{.version = release.cuda}, question_.pins.cuda)) {
+          advice = toolkit_advice(release.cuda, inventory);
+        }
+      }
+      return advice;
     }
     if (const std::optional<Version> cuda = toolkit_to_install(question_, false)) {
       return toolkit_advice(*cuda, inventory);

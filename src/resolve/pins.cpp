@@ -30,4 +30,9 @@ bool meets_pin(const HostCompiler& compiler, const std::string& pin) {
          same_path(compiler.c_path, pin);
 }
 
+std::string spelled_out(const std::string& pin, const std::vector<HostCompiler>& compilers) {
+  const auto is_that_gcc = [&](const HostCompiler& compiler) { return meets_pin(compiler, "gcc-" + pin); };
+  return Version::parse(pin) && std::ranges::any_of(compilers, is_that_gcc) ? "gcc-" + pin : pin;
+}
+
 }  // namespace gpubuild
