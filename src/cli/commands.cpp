@@ -7,6 +7,7 @@ std::vector<CommandSpec> all_commands() {
   commands.push_back(detect_command());
   commands.push_back(env_command());
   commands.push_back(run_command());
+  commands.push_back(patch_command());
   return commands;
 }
 

@@ -30,7 +30,8 @@ struct Edit {
 
 struct PatchPlan {
   std::vector<Edit> edits;
-  Findings findings;  // what no rule repairs; an error only where the build is sure to fail
+  Findings findings;               // what no rule repairs; an error only where the build is sure to fail
+  Findings findings_once_applied;  // the same, at their lines in the patched files
   std::vector<FileChange> changes;
 
   // What the plan was made from.
@@ -45,5 +46,8 @@ PatchPlan plan_patch(const Needs& needs, const PatchTarget& target, const PatchO
 // Makes every change or none. Call it for an empty plan too: it first undoes a run that was cut short, and
 // plans again if that, or anything else, has changed the files.
 void apply_patch(const PatchPlan& plan);
+
+// "12 edits in 3 files"
+std::string describe(const PatchPlan& plan);
 
 }  // namespace gpubuild

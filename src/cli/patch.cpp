@@ -1,0 +1,164 @@
+#include "patch/patch.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/lists.h"
+#include "base/log.h"
+#include "cli/commands.h"
+#include "cli/selection.h"
+#include "patch/line_diff.h"
+#include "platform/files.h"
+#include "platform/host.h"
+#include "project/scan.h"
+#include "report/findings_text.h"
+#include "report/patch_report.h"
+
+namespace gpubuild {
+namespace {
+
+struct Options {
+  std::string folder;
+  bool diff = false;
+  bool check = false;
+  bool revert = false;
+  bool list = false;
+  std::string target;
+  std::string torch;
+  PatchOptions patch;
+  ChoiceOptions choice;
+};
+
+Version torch_version(const std::string& text) {
+  Version version = Version::leading(text);
+  if (version.empty() && text != "none") {
+    throw Error(fmt::format("--torch takes a version such as 2.11, or none, not '{}'", text));
+  }
+  return version;
+}
+
+// Flags describe the target; what they leave open comes from this machine.
+PatchPlan plan_for(const Options& options, const Context& context) {
+  const std::optional<Version> cuda = Version::parse(options.choice.cuda);
+  PatchTarget target{.os = host_os};
+  Needs needs;
+  if (cuda && !options.torch.empty()) {
+    needs = scan_project(options.folder, options.choice.profile);
+  } else {
+    Selection selection = select_toolchain(options.choice, options.folder, context);
+    needs = std::move(selection.needs);
+    const std::optional<Python>& python = selection.inventory.python;
+    if (selection.resolution.toolchain) {
+      target = target_of(*selection.resolution.toolchain, selection.inventory);
+    } else if (!cuda && (!options.choice.cuda.empty() || (options.torch.empty() && options.target.empty()))) {
+      throw Error(
+          "there is no working toolchain to patch for (gpubuild doctor says why); describe the target, "
+          "as in --cuda 13.0 --torch 2.11 --target linux");
+    }
+    const bool may_use_torch = needs.torch != TorchUse::Unused || needs.build_system == BuildSystem::None;
+    if (target.torch.empty() && may_use_torch && python && python->torch) {
+      target.torch = python->torch->number();
+    }
+  }
+  target.cuda = cuda.value_or(target.cuda);
+  if (!options.torch.empty()) {
+    target.torch = torch_version(options.torch);
+  }
+  if (!options.target.empty()) {
+    target.os = options.target == "windows" ? Os::Windows : Os::Linux;
+  }
+  return plan_patch(needs, target, options.patch);
+}
+
+Outcome revert(const std::string& folder, const Context& context) {
+  const Reverted reverted = Journal::exists(folder) ? Journal(folder).revert() : Reverted();
+  const bool idle = reverted.files.empty() && reverted.findings.empty();
+  return {reverted.findings.empty() ? exit_ok : exit_problem,
+          context.json ? revert_document(reverted)
+                       : (idle ? "Nothing to revert.\n"
+                               : fmt::format("Restored {}.\n", count_of(reverted.files.size(), "file"))) +
+                             findings_text(reverted.findings, context.style)};
+}
+
+Outcome patch(const Options& options, const Context& context) {
+  const PatchPlan plan = plan_for(options, context);
+  const bool writes = !options.diff && !options.check;
+  if (writes) {
+    apply_patch(plan);
+  }
+  const Findings& findings = writes ? plan.findings_once_applied : plan.findings;
+  const bool pending = !plan.edits.empty() || (options.check && Journal::is_unfinished(options.folder));
+  const int exit_code = has_errors(findings) || (options.check && pending) ? exit_problem : exit_ok;
+  std::string diff;
+  if (options.diff) {
+    for (const FileChange& change : plan.changes) {
+      diff += unified_diff(change);
+    }
+  }
+  if (context.json) {
+    return {exit_code, patch_document(exit_code == exit_ok, plan.edits, findings, diff)};
+  }
+  const Style style = options.diff ? Style() : context.style;
+  std::string text = plan.edits.empty() ? fmt::format("Nothing to patch for {}.\n", describe(plan.target))
+                                        : fmt::format("{} {} for {}:\n", writes ? "Made" : "Would make",
+                                                      describe(plan), describe(plan.target));
+  text += edits_text(plan.edits, context.verbose, style) + findings_text(findings, style);
+  if (options.diff) {
+    log::progress(trim(text));
+    return {exit_code, diff};
+  }
+  if (!plan.edits.empty()) {
+    text += writes ? "\nThe same command with --revert undoes them.\n"
+                   : "\n--diff shows them, and the same command without --check makes them.\n";
+  }
+  return {exit_code, text};
+}
+
+Outcome run(const Options& options, const Context& context) {
+  if ((options.list && options.revert) ||
+      ((options.list || options.revert) && (options.diff || options.check))) {
+    throw Error("--list and --revert each go without the other, and without --diff and --check");
+  }
+  if (options.list) {
+    const std::vector<Rule> rules = load_rules(options.patch.rule_folders);
+    return {exit_ok, context.json ? rules_document(rules) : rules_text(rules, context.style)};
+  }
+  if (!is_folder(options.folder)) {
+    throw Error(options.folder.empty() ? "name the project's folder, as in 'gpubuild patch .'"
+                                       : fmt::format("{} is not a folder", options.folder));
+  }
+  if (options.revert &&
+      (!options.patch.only.empty() || !options.patch.skip.empty() || !options.patch.exclude.empty())) {
+    throw Error("--revert undoes everything, so it takes no --only, --skip or --exclude");
+  }
+  return options.revert ? revert(options.folder, context) : patch(options, context);
+}
+
+}  // namespace
+
+CommandSpec patch_command() {
+  const auto options = std::make_shared<Options>();
+  std::vector<Flag> flags = {
+      {"DIR", "", "The project's folder", &options->folder},
+      {"--diff", "", "Print the changes as a diff and change nothing", &options->diff},
+      {"--check", "", "Change nothing, and exit with 1 if anything would change", &options->check},
+      {"--revert", "", "Undo every earlier patch, keeping your own edits", &options->revert},
+      {"--list", "", "List the rules", &options->list},
+      {"--rules", "DIR", "Also use the .rule files in this folder", &options->patch.rule_folders},
+      {"--only", "ID", "Use only this rule; may be repeated", &options->patch.only},
+      {"--skip", "ID", "Leave out this rule; may be repeated", &options->patch.skip},
+      {"--exclude", "GLOB", "Leave these files or folders alone; may be repeated", &options->patch.exclude},
+      {"--target", "", "The system to patch for", &options->target, {"windows", "linux"}},
+      {"--torch", "VERSION|none", "The PyTorch to patch for, installed or not", &options->torch},
+  };
+  append(flags, options->choice.flags());
+  return {.name = "patch",
+          .summary = "Repair a project's source for the chosen toolchain",
+          .examples = {"gpubuild patch . --diff",
+                       "gpubuild patch . --check --target windows --cuda 13.0 --torch 2.11",
+                       "gpubuild patch . --revert"},
+          .flags = std::move(flags),
+          .run = [options](const Context& context) { return run(*options, context); }};
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "patch/editor.h"
+#include "patch/rules.h"
+#include "patch/tree.h"
+
+namespace gpubuild {
+
+// One step of a rule at work on one file.
+struct Job {
+  const Step& step;
+  const TreeFile& file;
+  const Source& source;
+  const Tree& tree;
+  std::vector<Match> matches;  // of the step's `find` patterns
+  Editor editor{source};
+  std::vector<Match> reported;
+
+  // Adds the step's includes and helpers for new text at the token.
+  void support(int use) {
+    for (const std::string& name : step.imports) {
+      editor.need_import(name, use);
+    }
+    for (const std::string& text : step.helpers) {
+      editor.need_helper(text, use);
+    }
+  }
+
+  // Gives the step's message for a place that cannot be rewritten safely. There, $name is the span's text.
+  void report(Span span) { reported.push_back({span, span, {{"name", span}}}); }
+};
+
+}  // namespace gpubuild

@@ -1,0 +1,148 @@
+#include "patch/patch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/lists.h"
+#include "base/parallel.h"
+#include "patch/rewrite.h"
+#include "platform/files.h"
+#include "platform/host.h"
+
+namespace gpubuild {
+namespace {
+
+void check_ids(const Strings& ids, const std::vector<Rule>& rules) {
+  Strings known;
+  for (const Rule& rule : rules) {
+    known.push_back(rule.id);
+  }
+  for (const std::string& id : ids) {
+    if (!has(known, id)) {
+      const std::optional<std::string> meant = nearest(id, known);
+      throw Error(fmt::format("there is no rule '{}'; {}", id,
+                              meant ? "did you mean '" + *meant + "'?" : "gpubuild patch --list shows them"));
+    }
+  }
+}
+
+// Only the steps that this target needs.
+std::vector<Rule> chosen_rules(const Profile& profile, const PatchTarget& target,
+                               const PatchOptions& options) {
+  std::vector<Rule> rules = load_rules(options.rule_folders);
+  for (const Strings* ids : {&options.only, &options.skip, &profile.rules, &profile.skip_rules}) {
+    check_ids(*ids, rules);
+  }
+  std::erase_if(rules, [&](const Rule& rule) {
+    const bool by_profile =
+        (!rule.opt_in || has(profile.rules, rule.id)) && !has(profile.skip_rules, rule.id);
+    const bool wanted = options.only.empty() ? by_profile : has(options.only, rule.id);
+    return !wanted || has(options.skip, rule.id) || !rule.gate.admits(target);
+  });
+  for (Rule& rule : rules) {
+    std::erase_if(rule.steps, [&](const Step& step) { return !step.gate.admits(target); });
+  }
+  return rules;
+}
+
+Keywords index_keywords(std::vector<Rule>& rules) {
+  Keywords keywords;
+  const auto index = [&](Search& search) {
+    search.requirement = keywords.require(search.pattern.required_tokens());
+  };
+  for (Rule& rule : rules) {
+    for (Step& step : rule.steps) {
+      std::ranges::for_each(step.searches, index);
+      std::ranges::for_each(step.conditions, index, &Condition::search);
+      if (!step.words.empty()) {
+        step.requirement = keywords.require({step.words});
+      }
+    }
+  }
+  return keywords;
+}
+
+}  // namespace
+
+PatchTarget target_of(const Toolchain& toolchain, const Inventory& inventory) {
+  PatchTarget target{.os = toolchain.os, .cuda = toolchain.cuda.version};
+  if (toolchain.torch) {
+    target.torch = toolchain.torch->number();
+  }
+  if (toolchain.python) {
+    target.python = toolchain.python->version;
+    if (toolchain.python->packages.contains("numpy")) {
+      target.numpy = toolchain.python->packages.at("numpy");
+    }
+  }
+  if (const Tool* cmake = inventory.tool("cmake")) {
+    target.cmake = cmake->version;
+  }
+  if (toolchain.host.libstdcxx) {
+    target.gcc = {*toolchain.host.libstdcxx};
+  }
+  return target;
+}
+
+std::string describe(const PatchTarget& target) {
+  return fmt::format("{}{}{}", name_of(target.os),
+                     target.cuda.empty() ? "" : ", CUDA " + target.cuda.first(2).str(),
+                     target.torch.empty() ? "" : ", PyTorch " + target.torch.first(2).str());
+}
+
+std::string describe(const PatchPlan& plan) {
+  return fmt::format("{} in {}", count_of(plan.edits.size(), "edit"), count_of(plan.changes.size(), "file"));
+}
+
+PatchPlan plan_patch(const Needs& needs, const PatchTarget& target, const PatchOptions& options) {
+  if (!is_folder(needs.folder)) {
+    throw Error(fmt::format("{} is not a folder", needs.folder));
+  }
+  std::vector<Rule> rules = chosen_rules(needs.profile, target, options);
+  const Keywords keywords = index_keywords(rules);
+  const Tree tree(real_path(needs.folder), options.exclude, target, keywords);
+  std::vector<FileResult> results(tree.files().size());
+  parallel_for(results.size(), usable_cores(),
+               [&](std::size_t index) { results[index] = rewrite_file(tree.files()[index], tree, rules); });
+
+  PatchPlan plan{.findings = tree.findings(),
+                 .findings_once_applied = tree.findings(),
+                 .needs = needs,
+                 .target = target,
+                 .options = options};
+  if (Journal::is_unfinished(needs.folder)) {
+    plan.findings.push_back(
+        {.id = "patch-unfinished",
+         .severity = Severity::Warning,
+         .message = "An earlier patch was cut short, or is still running, so the files may be half changed.",
+         .fix = "Run gpubuild patch again to finish it, or with --revert to undo it."});
+  }
+  for (FileResult& result : results) {
+    append(plan.edits, result.edits);
+    append(plan.findings, result.findings);
+    append(plan.findings_once_applied, result.findings_once_applied);
+    if (result.change) {
+      plan.changes.push_back(std::move(*result.change));
+    }
+  }
+  return plan;
+}
+
+void apply_patch(const PatchPlan& plan) {
+  const bool unfinished = Journal::is_unfinished(plan.needs.folder);
+  if (plan.changes.empty() && !unfinished) {
+    return;
+  }
+  // A plan made while files were half changed lacks what the journal now undoes.
+  const bool saw_half = std::ranges::count(plan.findings, "patch-unfinished", &Finding::id) > 0;
+  const Journal journal(plan.needs.folder);
+  if (!unfinished && !saw_half && journal.fits(plan.changes)) {
+    journal.apply(plan.changes);
+  } else {
+    journal.apply(plan_patch(plan.needs, plan.target, plan.options).changes);
+  }
+}
+
+}  // namespace gpubuild

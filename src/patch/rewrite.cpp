@@ -1,0 +1,234 @@
+#include "patch/rewrite.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "base/path.h"
+#include "patch/job.h"
+
+namespace gpubuild {
+namespace {
+
+bool may_apply(const Step& step, const TreeFile& file, const Keywords::Found& keywords) {
+  const auto is_possible = [&](const Search& search) {
+    return Keywords::is_met(search.requirement, keywords);
+  };
+  const auto names_file = [&](const std::string& glob) { return glob_matches(glob, file_name(file.path)); };
+  return step.language == file.language && Keywords::is_met(step.requirement, keywords) &&
+         (step.searches.empty() || std::ranges::any_of(step.searches, is_possible)) &&
+         (step.files.empty() || std::ranges::any_of(step.files, names_file));
+}
+
+class FileRewrite {
+ public:
+  FileRewrite(const TreeFile& file, const Tree& tree)
+      : file_(file), tree_(tree), source_(tree.load(file)), keywords_(file.keywords) {}
+
+  FileResult run(const std::vector<Rule>& rules) {
+    for (bool changed = true; changed;) {
+      changed = false;
+      result_.findings.clear();
+      result_.findings_once_applied.clear();
+      for (const Rule& rule : rules) {
+        for (const Step& step : rule.steps) {
+          while (may_apply(step, file_, keywords_) && run_step(rule, step)) {
+            changed = true;
+          }
+        }
+      }
+    }
+    if (source_.too_deep()) {
+      const Findings skipped = {
+          skipped_file(file_.path, fmt::format("it nests deeper than {}", Source::nesting_limit))};
+      return {.findings = skipped, .findings_once_applied = skipped};
+    }
+    if (original_ && *original_ != source_.text()) {
+      result_.change = {file_.path, std::move(original_), source_.text()};
+      for (const auto& [line, rule] : edits_) {
+        result_.edits.push_back({file_.path, line, rule});
+      }
+    }
+    return std::move(result_);
+  }
+
+ private:
+  bool run_step(const Rule& rule, const Step& step) {
+    Job job{step, file_, source_, tree_};
+    for (const Search& search : step.searches) {
+      if (Keywords::is_met(search.requirement, keywords_)) {
+        run_search(search, job);
+      }
+    }
+    if (step.rewriter != nullptr && (step.searches.empty() || !job.matches.empty())) {
+      step.rewriter(job);
+    }
+    if ((job.editor.empty() && job.reported.empty()) || !conditions_hold(step)) {
+      return false;
+    }
+    const std::vector<Splice> splices = job.editor.take_splices();
+    if (splices.empty()) {
+      report(rule, job);
+      return false;
+    }
+    apply(rule, step, splices);
+    return true;
+  }
+
+  void run_search(const Search& search, Job& job) const {
+    for (Match& match : search.pattern.find_all(source_)) {
+      if (!std::ranges::all_of(job.step.filters,
+                               [&](MatchFilter admits) { return admits(source_, match); })) {
+        continue;
+      }
+      if (!search.replacement) {
+        (job.step.rewriter != nullptr ? job.matches : job.reported).push_back(std::move(match));
+        continue;
+      }
+      job.support(match.span.first);
+      if (search.replacement->empty()) {
+        job.editor.remove(match.focus);
+      } else {
+        job.editor.replace(match.focus, expand(*search.replacement, match, source_));
+      }
+    }
+  }
+
+  bool is_found(const Condition& condition) {
+    const Search& search = condition.search;
+    if (search.pattern.language() == file_.language && Keywords::is_met(search.requirement, keywords_) &&
+        !search.pattern.find_all(source_).empty()) {
+      return true;
+    }
+    if (condition.reach == Condition::Reach::File || !tree_.any_file_has(search)) {
+      return false;
+    }
+    return condition.reach == Condition::Reach::Project ||
+           std::ranges::any_of(tree_.included_by(file_, source_),
+                               [&](const TreeFile* header) { return tree_.file_has(*header, search); });
+  }
+
+  // One of the `if`s, if there are any, and none of the `unless`es.
+  bool conditions_hold(const Step& step) {
+    const auto any_found = [&](bool wanted) {
+      return std::ranges::any_of(step.conditions,
+                                 [&](const Condition& c) { return c.wanted == wanted && is_found(c); });
+    };
+    return (std::ranges::none_of(step.conditions, &Condition::wanted) || any_found(true)) &&
+           !any_found(false);
+  }
+
+  int original_line(int line) const { return original_lines_.empty() ? line : original_lines_[line - 1]; }
+
+  void apply(const Rule& rule, const Step& step, const std::vector<Splice>& splices) {
+    const std::string& old_text = source_.text();
+    if (!original_) {
+      original_ = old_text;
+    }
+    std::string text;
+    std::vector<int> lines = {1};
+    std::size_t at = 0;
+    const auto copy_until = [&](std::size_t end) {
+      const std::string_view part = std::string_view(old_text).substr(at, end - at);
+      const int first = source_.line_of(at);
+      if (!part.empty() && (text.empty() || text.back() == '\n')) {
+        lines.back() = original_line(first);
+      }
+      for (int line = first + 1; line <= source_.line_of(end); ++line) {
+        lines.push_back(original_line(line));
+      }
+      text += part;
+    };
+    const bool only_support = std::ranges::all_of(splices, &Splice::supporting);
+    for (const Splice& splice : splices) {
+      copy_until(splice.begin);
+      const int line = original_line(source_.line_of(splice.begin));
+      lines.insert(lines.end(), std::ranges::count(splice.text, '\n'), line);
+      text += splice.text;
+      at = splice.end;
+      if (!splice.supporting || only_support) {
+        edits_.emplace(line, rule.id);
+      }
+    }
+    copy_until(old_text.size());
+
+    constexpr int round_limit = 32;
+    constexpr std::size_t growth_limit = 64;
+    if (++rounds_[&step] > round_limit || text.size() > growth_limit * (original_->size() + 1024)) {
+      throw Error(
+          fmt::format("the rule {} keeps changing {}, since it matches its own result or calls nest deeper "
+                      "than {}; leave it out with --skip {}",
+                      rule.id, file_.path, round_limit, rule.id));
+    }
+    original_lines_ = std::move(lines);
+    keywords_ = tree_.keywords_in(text, file_.language);
+    source_ = Source(std::move(text), file_.language, tree_.target());
+  }
+
+  // One finding for all of a step's places in the file.
+  void report(const Rule& rule, Job& job) {
+    if (job.reported.empty() || job.step.message.empty()) {
+      return;
+    }
+    std::ranges::stable_sort(job.reported, {}, [](const Match& match) { return match.focus.first; });
+    const auto is_reached = [&](const Match& match) {
+      const int index = match.span.first;
+      return source_.branch_at(index).certain && source_.token(index).place != TokenPlace::Macro;
+    };
+    const bool fails =
+        job.step.stops_build && std::ranges::any_of(job.reported, is_reached) && tree_.is_surely_built(file_);
+    const Match& first = job.reported.front();
+    const std::size_t offset = source_.token(first.focus.first).begin;
+    const std::size_t start = source_.line_start(offset);
+    constexpr std::size_t longest_quote = 160;
+    std::string evidence(
+        trim(std::string_view(source_.text()).substr(start, source_.next_line(offset) - start))
+            .substr(0, longest_quote));
+    if (job.reported.size() > 1) {
+      evidence += fmt::format("\nand {} in this file", count_of(job.reported.size() - 1, "more place"));
+    }
+    Finding finding{.id = rule.id,
+                    .severity = fails ? Severity::Error : Severity::Warning,
+                    .message = expand(job.step.message, first, source_),
+                    .evidence = evidence,
+                    .fix = expand(job.step.fix, first, source_),
+                    .file = file_.path,
+                    .line = source_.line_of(offset)};
+    result_.findings_once_applied.push_back(finding);
+    finding.line = original_line(finding.line);
+    result_.findings.push_back(std::move(finding));
+  }
+
+  const TreeFile& file_;
+  const Tree& tree_;
+  Source source_;
+  Keywords::Found keywords_;
+  std::optional<std::string> original_;
+  std::vector<int> original_lines_;  // for each present line; empty before the first change
+  std::set<std::pair<int, std::string>> edits_;
+  std::map<const Step*, int> rounds_;
+  FileResult result_;
+};
+
+}  // namespace
+
+FileResult rewrite_file(const TreeFile& file, const Tree& tree, const std::vector<Rule>& rules) {
+  const bool is_candidate = std::ranges::any_of(rules, [&](const Rule& rule) {
+    return std::ranges::any_of(rule.steps,
+                               [&](const Step& step) { return may_apply(step, file, file.keywords); });
+  });
+  if (!is_candidate || file.access == TreeFile::Access::Excluded) {
+    return {};
+  }
+  FileResult result = FileRewrite(file, tree).run(rules);
+  if (file.access == TreeFile::Access::Outside && result.change) {
+    const Findings skipped = {skipped_file(file.path, "it is a link to a file outside the project",
+                                           "Run gpubuild patch on the folder that holds the file.")};
+    return {.findings = skipped, .findings_once_applied = skipped};
+  }
+  return result;
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "patch/patch.h"
+#include "patch/rules.h"
+#include "patch/tree.h"
+
+namespace gpubuild {
+
+struct FileResult {
+  std::optional<FileChange> change;
+  std::vector<Edit> edits;
+  Findings findings;
+  Findings findings_once_applied;
+};
+
+// Runs the rules on a file until none of them changes it, so a second run has nothing to do.
+FileResult rewrite_file(const TreeFile& file, const Tree& tree, const std::vector<Rule>& rules);
+
+}  // namespace gpubuild

@@ -1,0 +1,235 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "patch/job.h"
+#include "patch/rewriters/registry.h"
+#include "patch/syntax.h"
+
+// Follows a file's imports to the names that have moved. The data is `old.dotted.name => NEW`, where NEW is
+// `module:name`, `module:` for a module itself, an expression, or nothing for what is gone and is reported.
+namespace gpubuild {
+namespace {
+
+struct Imported {
+  Span item;
+  std::string dotted;  // what it names in full
+  std::string local;   // the name that it binds
+  bool renamed = false;
+};
+
+struct ImportStatement {
+  Span span;
+  bool is_from = false;
+  std::vector<Imported> items;
+};
+
+std::string joined(const Source& source, Span span) {
+  std::string text;
+  for (int i = span.first; i < span.last; ++i) {
+    text += source[i];
+  }
+  return text;
+}
+
+ImportStatement read_import(const Source& source, int first) {
+  ImportStatement statement{.span = {first, first}, .is_from = source[first] == "from"};
+  int keyword = first;
+  for (int& last = statement.span.last; !source.is_end(last) && source[last] != ";"; ++last) {
+    keyword = source[last] == "import" ? last : keyword;
+  }
+  const std::string prefix = statement.is_from ? joined(source, {first + 1, keyword}) + "." : "";
+  const int brackets = source[keyword + 1] == "(" ? 1 : 0;
+  const int end = statement.span.last - brackets;
+  for (Span item{0, keyword + brackets}; item.last + 1 < end;) {
+    item.first = ++item.last;
+    while (item.last < end && source[item.last] != ",") {
+      ++item.last;
+    }
+    const bool renamed = item.size() > 2 && source[item.last - 2] == "as";
+    statement.items.push_back({item, prefix + joined(source, {item.first, item.last - (renamed ? 2 : 0)}),
+                               std::string(source[renamed ? item.last - 1 : item.first]), renamed});
+  }
+  return statement;
+}
+
+class NameMover {
+ public:
+  explicit NameMover(Job& job)
+      : job_(job), source_(job.source), moves_(job.step.table.begin(), job.step.table.end()) {}
+
+  void run() {
+    std::vector<int> words;
+    for (int i = 0; i < source_.size(); ++i) {
+      if (source_.is_any(i, {"import", "from"}) && starts_statement(source_, i)) {
+        statements_.push_back(read_import(source_, i));
+        i = statements_.back().span.last;
+      } else if (source_.is_word(i) && source_[i + 1] == "." && !is_qualified(source_, i)) {
+        words.push_back(i);
+      }
+    }
+    for (const ImportStatement& statement : statements_) {
+      for (const Imported& item : statement.items) {
+        modules_[item.local] = statement.is_from || item.renamed ? item.dotted : item.local;
+      }
+    }
+    for (const int word : words) {
+      move_use(word);
+    }
+    // Uses go first, so that a module that is gone is known to have none left.
+    if (job_.editor.empty()) {
+      for (const ImportStatement& statement : statements_) {
+        move_import(statement);
+      }
+    }
+  }
+
+ private:
+  bool is_exempt(int index) const {
+    const Match match{.span = {index, index + 1}};
+    return !source_.is_live(index) || !std::ranges::all_of(job_.step.filters, [&](MatchFilter admits) {
+      return admits(source_, match);
+    });
+  }
+
+  bool is_gone(std::string_view dotted) const {
+    return std::ranges::any_of(moves_, [&](const auto& move) {
+      return move.second.empty() && (dotted == move.first || dotted.starts_with(move.first + "."));
+    });
+  }
+
+  // Whether the file binds a builtin's name to something else, outside a class body.
+  bool is_rebound(const std::string& name) {
+    if (!rebound_.contains(name)) {
+      rebound_[name] = modules_.contains(name) ||
+                       std::ranges::any_of(uses_of(source_, name, {0, source_.size()}), [&](int i) {
+                         const bool in_class = source_[source_.branch_at(i).opener] == "class";
+                         const bool parameter =
+                             source_[source_.parent(i) - 2] == "def" && source_.is_any(i - 1, {"(", ","});
+                         const bool assigned =
+                             starts_statement(source_, i) && source_.is_any(i + 1, {"=", ","});
+                         return parameter || source_.is_any(i - 1, {"for", "as", "lambda"}) ||
+                                (!in_class && (assigned || source_.is_any(i - 1, {"def", "class"})));
+                       });
+    }
+    return rebound_.at(name);
+  }
+
+  std::string expression_for(const std::string& place, int use) {
+    if (!contains(place, ":")) {
+      if (!is_rebound(place)) {
+        return place;
+      }
+      job_.editor.need_import("builtins", use);
+      return "builtins." + place;
+    }
+    std::string module(before(place, ":"));
+    const auto alias = modules_.find(source_[use]);
+    if (alias->second == module) {
+      module = alias->first;
+    } else {
+      job_.editor.need_import(module, use);
+    }
+    return after(place, ":").empty() ? module : fmt::format("{}.{}", module, after(place, ":"));
+  }
+
+  void move_use(int first) {
+    const auto module = modules_.find(source_[first]);
+    if (module == modules_.end() || is_exempt(first)) {
+      return;
+    }
+    std::string dotted = module->second;
+    int last = first + 1;
+    while (source_[last] == "." && source_.is_word(last + 1)) {
+      dotted += joined(source_, {last, last + 2});
+      last += 2;
+      const auto move = moves_.find(dotted);
+      if (move != moves_.end() && !move->second.empty()) {
+        // `np.float = float` is somebody's own repair.
+        if (source_[last] != "=" || !starts_statement(source_, first)) {
+          job_.editor.replace({first, last}, expression_for(move->second, first));
+        }
+        return;
+      }
+    }
+    if (is_gone(dotted) && !is_guarded(source_, first)) {
+      job_.report({first, last});
+    }
+  }
+
+  static std::string import_of(const std::string& place, const std::string& local) {
+    const std::string_view module = before(place, ":");
+    const std::string_view name = after(place, ":");
+    if (!contains(place, ":")) {
+      return fmt::format("{} = {}", local, place);
+    }
+    const std::string alias = (name.empty() ? module : name) == local ? "" : " as " + local;
+    return name.empty() ? fmt::format("import {}{}", module, alias)
+                        : fmt::format("from {} import {}{}", module, name, alias);
+  }
+
+  void move_import(const ImportStatement& statement) {
+    if (is_exempt(statement.span.first)) {
+      return;
+    }
+    Strings lines;
+    std::vector<Span> items;
+    std::vector<bool> removed;
+    const bool still_used = !job_.reported.empty();
+    for (const Imported& item : statement.items) {
+      const auto move = moves_.find(item.dotted);
+      const bool binds_name = statement.is_from || item.renamed;
+      const bool moved = move != moves_.end() && !move->second.empty() && binds_name;
+      const bool unused = move != moves_.end() && move->second.empty() && !still_used &&
+                          !is_guarded(source_, item.item.first) &&
+                          (binds_name ? uses_of(source_, item.local, {0, source_.size()}).size() == 1
+                                      : contains(item.dotted, "."));
+      if (moved) {
+        lines.push_back(import_of(move->second, item.local));
+      } else if (unused && !binds_name && !is_imported(item.local)) {
+        lines.push_back("import " + item.local);
+      } else if (!unused && is_gone(item.dotted) && !is_guarded(source_, item.item.first)) {
+        job_.report(item.item);
+      }
+      items.push_back(item.item);
+      removed.push_back(moved || unused);
+    }
+    const bool own_line = source_.is_end(statement.span.first - 1) && source_.is_end(statement.span.last);
+    const std::string separator =
+        own_line ? "\n" + std::string(source_.indentation(statement.span.first)) : "; ";
+    if (std::ranges::count(removed, false) > 0) {
+      job_.editor.remove_items(items, removed);
+      if (!lines.empty()) {
+        job_.editor.insert_before(statement.span.first, join(lines, separator) + separator);
+      }
+    } else if (lines.empty() && own_line && !items.empty()) {
+      job_.editor.remove(statement.span);
+    } else if (!items.empty()) {
+      job_.editor.replace(statement.span, lines.empty() ? "pass" : join(lines, separator));
+    }
+  }
+
+  bool is_imported(const std::string& module) const {
+    return std::ranges::any_of(statements_, [&](const ImportStatement& statement) {
+      return !statement.is_from && source_.token(statement.span.first).branch == 0 &&
+             std::ranges::any_of(statement.items,
+                                 [&](const Imported& i) { return i.dotted == module && !i.renamed; });
+    });
+  }
+
+  Job& job_;
+  const Source& source_;
+  std::map<std::string, std::string> moves_;
+  std::vector<ImportStatement> statements_;
+  std::map<std::string, std::string, std::less<>> modules_;  // by the name that an import binds
+  std::map<std::string, bool> rebound_;
+};
+
+}  // namespace
+
+void move_python_names(Job& job) {
+  NameMover(job).run();
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,179 @@
+#include "patch/syntax.h"
+
+#include "base/text.h"
+
+namespace gpubuild {
+namespace {
+
+// How far a search for the other end of a construct goes, so that time stays linear in the file.
+constexpr int reach = 500;
+
+bool is_name(const Source& source, int index) {
+  return source.is_word(index) &&
+         !source.is_any(index, {"return", "if", "else", "while", "for", "do", "case", "switch", "throw",
+                                "and", "or", "not", "in", "is", "assert", "elif"});
+}
+
+int skip_back(const Source& source, int index) {
+  const int partner = source.partner(index);
+  return (partner >= 0 && partner < index ? partner : index) - 1;
+}
+
+bool opens_namespace(const Source& source, int brace) {
+  const int first = statement_start(source, brace);
+  return source.is_any(first, {"namespace"}) || source.reads(first, {"inline", "namespace"}) ||
+         (source[first] == "extern" && first + 2 == brace);
+}
+
+bool opens_function(const Source& source, int brace) {
+  for (int i = statement_start(source, brace); i < brace; i = source.next(i)) {
+    if (source[i] == "(" && !source.is_any(i - 1, {"__align__", "alignas", "__attribute__", "__declspec"})) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+bool is_qualified(const Source& source, int name) {
+  if (source[name - 1] == "::") {
+    return is_name(source, name - 2) || source[name - 2] == ">";
+  }
+  return source[name - 1] == "." || (source[name - 1] == "->" && source.language() == Language::Cpp);
+}
+
+int template_start(const Source& source, int close) {
+  int depth = 0;
+  for (int i = close; i > close - reach && i > source.parent(close); i = skip_back(source, i)) {
+    if (source.is_any(i, {";", "&&", "||", "}"})) {
+      break;
+    }
+    depth += source[i] == ">" ? 1 : 0;
+    if (source[i] == "<" && --depth == 0) {
+      return source.is_word(i - 1) ? i : -1;
+    }
+  }
+  return -1;
+}
+
+int template_end(const Source& source, int open) {
+  int depth = 0;
+  for (int i = open; i < open + reach && !source.closes(i) && !source.is_end(i); i = source.next(i)) {
+    if (source.is_any(i, {";", "{"})) {
+      break;
+    }
+    depth += source[i] == "<" ? 1 : 0;
+    if (source[i] == ">" && --depth == 0) {
+      return i;
+    }
+  }
+  return -1;
+}
+
+int operand_start(const Source& source, int end) {
+  int start = end;
+  while (start > end - reach) {
+    int i = start - 1;
+    const int first = start;
+    while (source.is_any(i, {")", "]"}) && source.partner(i) >= 0 && i > end - reach) {
+      start = source.partner(i);
+      i = start - 1;
+    }
+    if (start < first && source[i] == ">" && source.language() == Language::Cpp &&
+        template_start(source, i) >= 0) {
+      i = template_start(source, i) - 1;
+    }
+    if (is_name(source, i) || source.is_string(i)) {
+      start = i;
+    }
+    if (start == first || !is_qualified(source, start)) {
+      break;
+    }
+    --start;
+  }
+  return start;
+}
+
+int previous_code(const Source& source, int index) {
+  const TokenPlace place = source.token(index).place;
+  int i = index - 1;
+  while (place == TokenPlace::Code && source.token(i).place != TokenPlace::Code) {
+    --i;
+  }
+  return source.token(i).place == place ? i : -1;
+}
+
+bool starts_statement(const Source& source, int index) {
+  const int previous = previous_code(source, index);
+  if (source.language() == Language::Cpp) {
+    return previous < 0 || source.is_any(previous, {";", "{", "}"});
+  }
+  return source.parent(index) < 0 &&
+         (source.is_end(previous) || source[previous] == ";" ||
+          (source[previous] == ":" && source.token(previous).branch != source.token(index).branch));
+}
+
+int statement_start(const Source& source, int index) {
+  int first = index;
+  for (int steps = 0; steps < reach && !starts_statement(source, first); ++steps) {
+    const int previous = previous_code(source, first);
+    if (previous < 0) {
+      break;
+    }
+    first = skip_back(source, previous) + 1;
+  }
+  return first;
+}
+
+int function_body(const Source& source, int index) {
+  int body = -1;
+  for (int open = source.parent(index); open >= 0; open = source.parent(open)) {
+    if (source[open] == "{" && opens_function(source, open)) {
+      body = open;
+    }
+  }
+  return body;
+}
+
+bool is_at_namespace_scope(const Source& source, int index) {
+  for (int open = source.parent(index); open >= 0; open = source.parent(open)) {
+    if (source[open] != "{" || !opens_namespace(source, open)) {
+      return false;
+    }
+  }
+  return source.token(index).place == TokenPlace::Code;
+}
+
+Span scope_after(const Source& source, int name) {
+  const int close = source.partner(source.parent(name));
+  return {name + 1, close < 0 || is_at_namespace_scope(source, name) ? source.size() : close};
+}
+
+std::vector<int> uses_of(const Source& source, std::string_view name, Span span) {
+  std::vector<int> uses;
+  for (int i = span.first; i < span.last; ++i) {
+    if (source[i] == name && !is_qualified(source, i)) {
+      uses.push_back(i);
+    }
+  }
+  return uses;
+}
+
+bool is_guarded(const Source& source, int index) {
+  int header = source.branch_at(index).opener;
+  if (source.is_any(header, {"try", "except"})) {
+    return true;
+  }
+  // An else is guarded by the test of its if.
+  for (int id = source.token(index).branch; source[header] == "else" && id > 0; --id) {
+    if (source.branch(id).parent == source.branch_at(index).parent) {
+      header = source.branch(id).opener;
+    }
+  }
+  const std::string test =
+      source.is_any(header, {"if", "elif"}) ? to_lower(source[Span{header, source.line_end(header)}]) : "";
+  return contains(test, "version") || contains(test, "hasattr") || contains(test, "torch_m");
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "patch/source.h"
+
+// What can be told of a program's structure from its tokens.
+namespace gpubuild {
+
+// Whether the name follows `x.`, `x->` or `x::`.
+bool is_qualified(const Source& source, int name);
+// Where the operand that ends before `end` starts, as in `a.b(c)[d]`; `end` if there is none.
+int operand_start(const Source& source, int end);
+// The '<' that a '>' closes, or -1.
+int template_start(const Source& source, int close);
+// The '>' that closes a '<', or -1.
+int template_end(const Source& source, int open);
+
+// The previous token that is no part of a directive; within a macro, the previous token.
+int previous_code(const Source& source, int index);
+bool starts_statement(const Source& source, int index);
+int statement_start(const Source& source, int index);
+
+// The '{' of the outermost function that holds the token, or -1.
+int function_body(const Source& source, int index);
+// Outside every function, class and macro; perhaps in a namespace.
+bool is_at_namespace_scope(const Source& source, int index);
+// The rest of the block that the name is declared in.
+Span scope_after(const Source& source, int name);
+// The places in the span where the name stands unqualified.
+std::vector<int> uses_of(const Source& source, std::string_view name, Span span);
+
+// Whether Python code is directly under a `try` or `except`, or under a test of versions or attributes.
+bool is_guarded(const Source& source, int index);
+
+}  // namespace gpubuild

@@ -1,0 +1,229 @@
+#include "patch/tree.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/lists.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "platform/files.h"
+#include "platform/host.h"
+#include "project/tree.h"
+
+namespace gpubuild {
+namespace {
+
+// Build output and unpacked copies of libtorch, each with its final '/'.
+Strings foreign_folders(const Strings& paths) {
+  Strings folders;
+  for (const std::string& path : paths) {
+    const std::string_view folder = std::string_view(path).substr(0, path.rfind('/') + 1);
+    const std::string_view name = std::string_view(path).substr(folder.size());
+    if (!folder.empty() && (name == "build-hash" || (name == "CMakeCache.txt" &&
+                                                     !has(paths, std::string(folder) + "CMakeLists.txt")))) {
+      folders.emplace_back(folder);
+    }
+  }
+  return folders;
+}
+
+bool is_setuptools_output(const std::string& path) {
+  const std::string rooted = "/" + path;
+  return contains(rooted, "/build/lib/") || contains(rooted, "/build/lib.") ||
+         contains(rooted, "/build/temp.");
+}
+
+// As in .gitignore, a glob may name a folder, and one without a slash inside is for any depth.
+bool is_excluded(const std::string& path, const Strings& globs) {
+  return std::ranges::any_of(globs, [&](const std::string& written) {
+    std::string glob = replace_all(written, "\\", "/");
+    glob.erase(glob.find_last_not_of('/') + 1);
+    glob.insert(0, glob.starts_with('/') || glob.starts_with("./") ? "" : (contains(glob, "/") ? "/" : "*/"));
+    glob = replace_all(glob.substr(glob.starts_with("./") ? 1 : 0), "/**/", "*/");
+    return glob_matches(glob, "/" + path) || glob_matches(glob + "/*", "/" + path);
+  });
+}
+
+bool is_build_script(const TreeFile& file) {
+  const std::string name = file_name(file.path);
+  return name == "setup.py" || name == "CMakeLists.txt" || file.language == Language::Make;
+}
+
+bool ends_with_path(std::string_view path, std::string_view ending) {
+  return path.ends_with(ending) &&
+         (path.size() == ending.size() || path[path.size() - ending.size() - 1] == '/');
+}
+
+std::string_view without_dots(std::string_view path) {
+  const std::size_t dots = path.rfind("./");
+  return dots == std::string_view::npos ? path : path.substr(dots + 2);
+}
+
+}  // namespace
+
+Finding skipped_file(const std::string& path, std::string_view why, std::string_view fix) {
+  return {.id = "source-file-skipped",
+          .severity = Severity::Warning,
+          .message = fmt::format("This was not patched: {}.", why),
+          .fix = std::string(fix),
+          .file = path};
+}
+
+Tree::Tree(std::string folder, const Strings& exclude, const PatchTarget& target, const Keywords& keywords)
+    : folder_(std::move(folder)), target_(target), keywords_(keywords) {
+  list(exclude);
+  scan();
+  for (const TreeFile& file : files_) {
+    by_name_.emplace(file_name(file.path), &file);
+  }
+}
+
+void Tree::list(const Strings& exclude) {
+  const Strings paths = project_files(folder_);
+  const Strings foreign = foreign_folders(paths);
+  for (const std::string& path : paths) {
+    const std::optional<Language> language = language_of_file(file_name(path));
+    if (!language || is_setuptools_output(path) ||
+        std::ranges::any_of(foreign, [&](const std::string& folder) { return path.starts_with(folder); })) {
+      continue;
+    }
+    TreeFile::Access access =
+        is_excluded(path, exclude) ? TreeFile::Access::Excluded : TreeFile::Access::Editable;
+    // A link within the project needs nothing: its file is patched under its own name.
+    if (const std::string full = join_path(folder_, path);
+        access == TreeFile::Access::Editable && is_link(full)) {
+      access = is_within(real_path(full), folder_) ? TreeFile::Access::Excluded : TreeFile::Access::Outside;
+    }
+    files_.push_back({path, *language, access});
+  }
+  std::ranges::sort(files_, {}, &TreeFile::path);
+}
+
+void Tree::scan() {
+  std::vector<std::string> problems(files_.size());
+  parallel_for(files_.size(), usable_cores(), [&](std::size_t index) {
+    TreeFile& file = files_[index];
+    try {
+      const std::string text = read(file);
+      if (text.find('\0') != std::string::npos) {
+        problems[index] = "it is UTF-16 or binary, not text that a compiler on every system reads";
+      } else if (!contains(text, "\n") && contains(text, "\r")) {
+        problems[index] = "its lines end in a bare CR";
+      } else {
+        file.keywords = keywords_in(text, file.language);
+      }
+    } catch (const Error& error) {
+      problems[index] = error.what();
+    }
+  });
+  std::vector<TreeFile> readable;
+  for (std::size_t index = 0; index < files_.size(); ++index) {
+    if (problems[index].empty()) {
+      readable.push_back(std::move(files_[index]));
+    } else if (files_[index].access == TreeFile::Access::Editable &&
+               !file_name(files_[index].path).starts_with("._")) {
+      findings_.push_back(skipped_file(files_[index].path, problems[index]));
+    }
+  }
+  files_ = std::move(readable);
+}
+
+bool Tree::has_file(const std::string& relative) const {
+  return kind_of(join_path(folder_, relative)) != FileKind::Missing;
+}
+
+std::string Tree::read(const TreeFile& file) const {
+  return read_file(join_path(folder_, file.path));
+}
+
+Keywords::Found Tree::keywords_in(std::string_view text, Language language) const {
+  // CMake's commands come in any letter case.
+  return keywords_.scan(
+      language == Language::CMake ? std::string_view(std::string(text) + "\n" + to_lower(text)) : text);
+}
+
+Tree::Memo& Tree::memo_for(const void* key, const void* second_key) const {
+  const std::scoped_lock lock(mutex_);
+  return memos_[{key, second_key}];
+}
+
+bool Tree::file_has(const TreeFile& file, const Search& search) const {
+  return file.language == search.pattern.language() && Keywords::is_met(search.requirement, file.keywords) &&
+         remembered<bool>(&file, &search, [&] { return !search.pattern.find_all(load(file)).empty(); });
+}
+
+bool Tree::any_file_has(const Search& search) const {
+  return remembered<bool>(this, &search, [&] {
+    return std::ranges::any_of(files_, [&](const TreeFile& file) { return file_has(file, search); });
+  });
+}
+
+std::vector<const TreeFile*> Tree::direct_includes(const TreeFile& file, const Source& source) const {
+  std::vector<const TreeFile*> found;
+  for (int i = 0; i < source.size(); ++i) {
+    if (source.token(i).place != TokenPlace::Directive || !source.reads(i, {"#", "include"})) {
+      continue;
+    }
+    // Of several files with that ending, those nearest to the includer.
+    const std::string_view name = without_dots(source.content(i + 2));
+    std::vector<const TreeFile*> nearest_files;
+    std::size_t longest = 0;
+    for (auto [at, end] = by_name_.equal_range(file_name(name)); at != end; ++at) {
+      const std::string& path = at->second->path;
+      const std::string_view common(path.begin(), std::ranges::mismatch(path, file.path).in1);
+      const std::size_t shared = common.rfind('/') + 1;
+      if (ends_with_path(path, name) && shared >= longest) {
+        nearest_files.resize(shared > longest ? 0 : nearest_files.size());
+        nearest_files.push_back(at->second);
+        longest = shared;
+      }
+    }
+    found.insert(found.end(), nearest_files.begin(), nearest_files.end());
+  }
+  return found;
+}
+
+std::set<const TreeFile*> Tree::included_by(const TreeFile& file, const Source& source) const {
+  using Files = std::vector<const TreeFile*>;
+  std::set<const TreeFile*> seen;
+  for (Files pending = direct_includes(file, source); !pending.empty();) {
+    const TreeFile* header = pending.back();
+    pending.pop_back();
+    if (header != &file && seen.insert(header).second) {
+      const auto& more =
+          remembered<Files>(header, nullptr, [&] { return direct_includes(*header, load(*header)); });
+      pending.insert(pending.end(), more.begin(), more.end());
+    }
+  }
+  return seen;
+}
+
+bool Tree::is_surely_built(const TreeFile& file) const {
+  using Names = std::set<std::string>;
+  if (!remembered<bool>(this, nullptr, [&] { return std::ranges::any_of(files_, is_build_script); })) {
+    return true;
+  }
+  // Only the scripts at the top are sure to run.
+  const auto& built = remembered<Names>(&files_, &by_name_, [&] {
+    Names names;
+    for (const TreeFile& script : files_) {
+      if (!contains(script.path, "/") && is_build_script(script) &&
+          (script.path == "setup.py" || !has_file("setup.py"))) {
+        names.insert(script.path);
+        const Source source = load(script);
+        for (int i = 0; i < source.size(); ++i) {
+          if (source.branch_at(i).certain && source.is_live(i) &&
+              language_of_file(source.content(i)) == Language::Cpp) {
+            names.emplace(source.content(i).substr(source.content(i).starts_with("./") ? 2 : 0));
+          }
+        }
+      }
+    }
+    return names;
+  });
+  return built.contains(file.path);
+}
+
+}  // namespace gpubuild

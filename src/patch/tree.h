@@ -1,0 +1,82 @@
+#pragma once
+
+#include <any>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/finding.h"
+#include "patch/keywords.h"
+#include "patch/rules.h"
+#include "patch/source.h"
+
+namespace gpubuild {
+
+struct TreeFile {
+  enum class Access { Editable, Excluded, Outside };
+
+  std::string path;  // relative, with '/'
+  Language language;
+  Access access = Access::Editable;
+  Keywords::Found keywords;
+};
+
+// A project's source files as they are on disk. It holds no text, so memory does not grow with the tree.
+// Every method may be called from several threads.
+class Tree {
+ public:
+  Tree(std::string folder, const Strings& exclude, const PatchTarget& target, const Keywords& keywords);
+
+  const std::vector<TreeFile>& files() const { return files_; }
+  // The files that could not be read.
+  const Findings& findings() const { return findings_; }
+  const PatchTarget& target() const { return target_; }
+  bool has_file(const std::string& relative) const;
+
+  std::string read(const TreeFile& file) const;
+  Source load(const TreeFile& file) const { return {read(file), file.language, target_}; }
+  Keywords::Found keywords_in(std::string_view text, Language language) const;
+
+  bool any_file_has(const Search& search) const;
+  // The project's files that the source includes, directly or not. A name is matched by its ending, since
+  // include folders are not known.
+  std::set<const TreeFile*> included_by(const TreeFile& file, const Source& source) const;
+  bool file_has(const TreeFile& file, const Search& search) const;
+  // Whether the build runs or compiles the file whatever its options, as far as the scripts show.
+  bool is_surely_built(const TreeFile& file) const;
+
+  // What `compute` gives, which is called once for each key.
+  template <typename T>
+  const T& remembered(const void* key, const void* second_key, const std::function<T()>& compute) const {
+    Memo& memo = memo_for(key, second_key);
+    std::call_once(memo.once, [&] { memo.value = compute(); });
+    return std::any_cast<const T&>(memo.value);
+  }
+
+ private:
+  struct Memo {
+    std::once_flag once;
+    std::any value;
+  };
+
+  void list(const Strings& exclude);
+  void scan();
+  std::vector<const TreeFile*> direct_includes(const TreeFile& file, const Source& source) const;
+  Memo& memo_for(const void* key, const void* second_key) const;
+
+  std::string folder_;
+  const PatchTarget& target_;
+  const Keywords& keywords_;
+  std::vector<TreeFile> files_;
+  std::multimap<std::string, const TreeFile*, std::less<>> by_name_;
+  Findings findings_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::pair<const void*, const void*>, Memo> memos_;
+};
+
+Finding skipped_file(const std::string& path, std::string_view why, std::string_view fix = "");
+
+}  // namespace gpubuild
