@@ -1,0 +1,37 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "base/finding.h"
+#include "platform/process.h"
+
+namespace gpubuild {
+
+// Runs a build's commands, keeps all that they print in DIR/.gpubuild/build.log, and shows their progress.
+class BuildLog {
+ public:
+  explicit BuildLog(const std::string& project);
+
+  ProcessResult run(Command command);
+  // For the last command, which failed.
+  Finding failure(const std::string& what, const ProcessResult& result) const;
+  const std::string& path() const { return path_; }
+
+ private:
+  void take_output(std::string_view output);
+  void take_line(std::string_view line);
+
+  std::string path_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::string partial_line_;
+  Strings first_error_;
+  Strings last_lines_;
+};
+
+// "[3/9] nms.cu" for a line in which Ninja, CMake's Makefiles or setuptools starts on a file; else empty.
+// Pure.
+std::string progress_of(std::string_view line);
+
+}  // namespace gpubuild

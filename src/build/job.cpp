@@ -1,0 +1,52 @@
+#include "build/job.h"
+
+#include <algorithm>
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "platform/files.h"
+#include "project/state_folder.h"
+
+namespace gpubuild {
+namespace {
+
+// Ninja and Make notice changed flags and sources, but not a compiler or PyTorch replaced in place.
+std::string fingerprint(const Toolchain& toolchain) {
+  Strings parts{real_path(toolchain.cuda.nvcc), describe(toolchain.cuda), real_path(toolchain.host.path),
+                describe(toolchain.host), describe(toolchain.archs)};
+  if (toolchain.python) {
+    parts.insert(parts.end(), {toolchain.python->prefix, toolchain.python->version.str()});
+  }
+  if (toolchain.torch) {
+    parts.push_back(file_stamp(join_path(toolchain.torch->root, "version.py")));
+  }
+  return hash_of(join(parts, "\n")).substr(0, 8);
+}
+
+}  // namespace
+
+int parallel_jobs(int cores, std::uint64_t available_memory, bool against_torch) {
+  // One nvcc peaks at 2.9 GB on torch/extension.h.
+  const std::uint64_t per_job = std::uint64_t{against_torch ? 3U : 1U} << 30;
+  return static_cast<int>(std::clamp<std::uint64_t>(available_memory / per_job, 1, std::max(cores, 1)));
+}
+
+BuildJob prepare_job(const Needs& needs, const Toolchain& toolchain, const Inventory& inventory,
+                     Variables environment, int jobs) {
+  if (jobs <= 0) {
+    jobs = parse_int(environment.get("MAX_JOBS")).value_or(0);
+  }
+  if (jobs <= 0) {
+    jobs = parallel_jobs(inventory.cores, inventory.available_memory, toolchain.torch.has_value());
+  }
+  environment.set("MAX_JOBS", std::to_string(jobs));
+  environment.set("CMAKE_BUILD_PARALLEL_LEVEL", std::to_string(jobs));
+  // Without it many projects take "no GPU visible" to mean a CPU-only build, and still exit 0.
+  environment.set("FORCE_CUDA", "1");
+  environment.set("PYTHONUNBUFFERED", "1");
+  environment.set("NINJA_STATUS", "[%f/%t] ");
+  return {needs, toolchain, environment, jobs,
+          prepared_state_path(needs.folder, "build-" + fingerprint(toolchain))};
+}
+
+}  // namespace gpubuild

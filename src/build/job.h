@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/variables.h"
+#include "detect/inventory.h"
+#include "project/needs.h"
+#include "resolve/toolchain.h"
+
+namespace gpubuild {
+
+// One run of a project's own build.
+struct BuildJob {
+  Needs needs;
+  Toolchain toolchain;
+  Variables environment;  // for every command of the build
+  int jobs = 1;
+  std::string scratch;  // for intermediate files; each toolchain has its own
+};
+
+// `environment` has the toolchain's settings applied. `jobs` is the user's number, or zero.
+BuildJob prepare_job(const Needs& needs, const Toolchain& toolchain, const Inventory& inventory,
+                     Variables environment, int jobs);
+
+// As many compilers as there are cores and as fit in memory. Pure.
+int parallel_jobs(int cores, std::uint64_t available_memory, bool against_torch);
+
+}  // namespace gpubuild

@@ -1,0 +1,171 @@
+#include "build/products.h"
+
+#include <fmt/core.h>
+
+#include "base/embedded.h"
+#include "base/lists.h"
+#include "base/path.h"
+#include "build/binary.h"
+#include "platform/files.h"
+#include "platform/process.h"
+#include "project/tree.h"
+
+namespace gpubuild {
+namespace {
+
+constexpr std::size_t largest_binary = std::size_t{4} << 30;
+
+bool is_library(std::string_view name) {
+  return name.ends_with(".so") || name.ends_with(".pyd") || name.ends_with(".dll");
+}
+
+bool is_binary(const std::string& path) {
+  if (!is_library(path) && !path.ends_with(".exe") && (contains(file_name(path), ".") || !is_program(path))) {
+    return false;
+  }
+  const std::string start = try_read(path, 4).value_or("");
+  return start == "\177ELF" || start.starts_with("MZ");
+}
+
+void check_device_code(const std::string& file, const BinaryFacts& facts, const Toolchain& toolchain,
+                       Findings& findings) {
+  Archs missing = toolchain.archs;
+  std::erase_if(missing, [&](const Arch& arch) { return facts.runs_on(arch.sm); });
+  if (facts.has_device_code() && !missing.empty()) {
+    // A default list is a guess, which a project may narrow.
+    const bool guessed = toolchain.archs_origin.ends_with("'s list");
+    findings.push_back(
+        {"no-kernel-image", guessed ? Severity::Warning : Severity::Error,
+         "the result holds no code for architecture " + describe(missing),
+         "it was compiled for " + describe(facts.archs()),
+         "the build script names its own architectures: remove them, so that the settings apply", file});
+  }
+  const int chosen = toolchain.cuda.version.part(0);
+  for (int major : facts.runtime_majors) {
+    if (major != chosen) {
+      findings.push_back(
+          {"cuda-runtime-lib-missing", Severity::Error,
+           fmt::format("the result links the runtime of CUDA {}, not of CUDA {}", major, chosen),
+           "the chosen toolkit is " + toolchain.cuda.root,
+           "the build script names another toolkit's folder: make it use CUDA_HOME", file});
+    }
+  }
+}
+
+Finding load_failure(const std::string& file, const ProcessResult& result) {
+  const std::vector<std::string_view> lines = lines_of(trim(result.output));
+  const std::string said(lines.empty() ? "Python " + result.describe_end() : lines.back().substr(0, 400));
+  Finding finding{"module-does-not-load",
+                  Severity::Error,
+                  "the result does not load",
+                  said,
+                  "a source file or a library is missing from the build script",
+                  file};
+  if (contains(said, "GLIBCXX_") || contains(said, "CXXABI_")) {
+    finding.id = "libstdcxx-too-old";
+    finding.fix = "update libstdc++ in the Python environment, or choose an older --host-compiler";
+  } else if (contains(said, "undefined symbol: cu")) {
+    finding.id = "cuda-library-not-linked";
+    finding.fix = "add the CUDA library that has this function to the build script's libraries";
+  }
+  return finding;
+}
+
+// The driver's own library is the one thing that a machine without a GPU cannot be expected to have.
+bool lacks_only_driver(const ProcessResult& result) {
+  return contains(result.output, "libcuda.so.1: cannot open");
+}
+
+void check_loading(const Strings& modules, const BuildJob& job, Verification& verification) {
+  Strings loaded;
+  for (const std::string& file : modules) {
+    const std::string path = join_path(job.needs.folder, file);
+    const ModuleName module = module_name(path);
+    const ProcessResult result =
+        run_process({.program = job.toolchain.python->path,
+                     .arguments = {"-B", "-c", std::string(embedded_file("src/scripts/load_module.py")), path,
+                                   module.name, module.import_root, job.toolchain.torch ? "torch" : "plain"},
+                     .environment = job.environment,
+                     .folder = parent_of(job.scratch),
+                     .time_limit = std::chrono::minutes(5)});
+    if (result.ok() && contains(result.output, "gpubuild: loaded")) {
+      loaded.push_back(module.name);
+    } else if (lacks_only_driver(result)) {
+      verification.findings.push_back({"no-gpu", Severity::Warning,
+                                       "the result was not loaded: it needs the NVIDIA driver", "",
+                                       "import it on a machine with a GPU", file});
+    } else {
+      verification.findings.push_back(load_failure(file, result));
+    }
+  }
+  if (!loaded.empty()) {
+    verification.summary += "; loaded " + join(loaded, ", ");
+  }
+}
+
+}  // namespace
+
+BinaryStamps binaries_in(const std::string& folder) {
+  BinaryStamps stamps;
+  for (const std::string& file : project_files(folder)) {
+    // setuptools copies what it makes there to its real place.
+    const bool is_staged = contains("/" + file, "/build/lib.") || contains("/" + file, "/build/temp.");
+    if (const std::string path = join_path(folder, file); !is_staged && is_binary(path)) {
+      stamps[file] = file_stamp(path);
+    }
+  }
+  return stamps;
+}
+
+Strings products_between(const BinaryStamps& before, const BinaryStamps& after) {
+  Strings all;
+  Strings changed;
+  for (const auto& [file, stamp] : after) {
+    all.push_back(file);
+    if (const auto old = before.find(file); old == before.end() || old->second != stamp) {
+      changed.push_back(file);
+    }
+  }
+  return changed.empty() ? all : changed;
+}
+
+ModuleName module_name(const std::string& path) {
+  ModuleName module{parent_of(path), std::string(before(file_name(path), "."))};
+  while (is_file(join_path(module.import_root, "__init__.py")) &&
+         parent_of(module.import_root) != module.import_root) {
+    module = {parent_of(module.import_root), file_name(module.import_root) + "." + module.name};
+  }
+  return module;
+}
+
+Verification verify_products(const Strings& products, const BuildJob& job) {
+  Verification verification;
+  Archs archs;
+  Strings modules;
+  for (const std::string& file : products) {
+    const std::string bytes = read_file(join_path(job.needs.folder, file), largest_binary);
+    const BinaryFacts facts = read_binary(bytes);
+    append(archs, facts.archs());
+    check_device_code(file, facts, job.toolchain, verification.findings);
+    const bool for_python = job.needs.build_system == BuildSystem::Setuptools || contains(bytes, "PyInit_");
+    if (is_library(file) && for_python && job.toolchain.python) {
+      modules.push_back(file);
+    }
+  }
+  verification.summary = archs.empty() ? "no device code" : "device code for " + describe(normalized(archs));
+  if (products.empty()) {
+    verification.findings.push_back(
+        {"nothing-built", Severity::Error, "the build succeeded but left no library or program",
+         "there is none under " + job.needs.folder,
+         "see whether the build script skipped its extension; the log says what it did"});
+  } else if (archs.empty() && job.needs.has_cuda_sources) {
+    verification.findings.push_back(
+        {"no-device-code", Severity::Error, "the build succeeded but compiled no CUDA code",
+         "there is no device code in " + join(products, ", "),
+         "the build script chose a CPU-only build: look for its switch, or its test for a GPU"});
+  }
+  check_loading(modules, job, verification);
+  return verification;
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/finding.h"
+#include "build/job.h"
+
+// Exit 0 from a build proves little. What it made must load, hold device code for the targets and link the
+// chosen runtime.
+namespace gpubuild {
+
+// The shared libraries and programs in a tree, by relative path, each with its stamp.
+using BinaryStamps = std::map<std::string, std::string>;
+
+BinaryStamps binaries_in(const std::string& folder);
+// Those that are new or changed. If none is, the build was up to date, and all of them count.
+Strings products_between(const BinaryStamps& before, const BinaryStamps& after);
+
+struct Verification {
+  std::string summary;
+  Findings findings;
+};
+
+Verification verify_products(const Strings& products, const BuildJob& job);
+
+// Where Python would import the file from, and under which name: "pkg._C".
+struct ModuleName {
+  std::string import_root;
+  std::string name;
+};
+
+ModuleName module_name(const std::string& path);
+
+}  // namespace gpubuild

@@ -1,0 +1,69 @@
+#include "build/setuptools.h"
+
+#include <fmt/core.h>
+
+#include "base/embedded.h"
+#include "base/path.h"
+#include "build/products.h"
+#include "platform/files.h"
+#include "platform/writing.h"
+
+namespace gpubuild {
+namespace {
+
+Command python(const BuildJob& job, const Strings& arguments) {
+  return {job.toolchain.python.value().path, arguments, job.environment, job.needs.folder};
+}
+
+// Relative, since PyTorch's Ninja files cannot hold every character that the project's own path may have.
+std::string scratch_folder(const BuildJob& job, std::string_view name) {
+  return fmt::format("{}/{}/{}", file_name(parent_of(job.scratch)), file_name(job.scratch), name);
+}
+
+Findings refuse_replacement(const BuildJob& job, const Strings& products, BuildLog& log) {
+  const TempFolder metadata;
+  const ProcessResult described =
+      log.run(python(job, {"setup.py", "egg_info", "--egg-base", metadata.path()}));
+  const Strings records = find_paths(metadata.path(), "*.egg-info");
+  if (!described.ok() || records.size() != 1) {
+    return {log.failure("setup.py egg_info", described)};
+  }
+  Command check = python(
+      job, {"-c", std::string(embedded_file("src/scripts/check_install.py")), job.needs.folder, records[0]});
+  check.folder = parent_of(job.scratch);
+  for (const std::string& file : products) {
+    check.arguments.emplace_back(before(module_name(join_path(job.needs.folder, file)).name, "."));
+  }
+  const ProcessResult verdict = run_process(check);
+  if (verdict.ok()) {
+    return {};
+  }
+  return {{"install-would-replace", Severity::Error,
+           "the project was built but not installed, to leave another package alone",
+           std::string(trim(verdict.output)), "uninstall that package first, or use another environment"}};
+}
+
+}  // namespace
+
+Command setuptools_command(const BuildJob& job) {
+  // Without --force, setuptools keeps a module from another toolchain. Ninja still compiles only what
+  // changed.
+  return python(job, {"setup.py", "build_ext", "--inplace", "--force", "--build-temp",
+                      scratch_folder(job, "objects"), "--build-lib", scratch_folder(job, "modules")});
+}
+
+Findings install_editable(const BuildJob& job, const Strings& products, BuildLog& log) {
+  if (Findings refusal = refuse_replacement(job, products, log); !refusal.empty()) {
+    return refusal;
+  }
+  // pip builds again in a folder of its own unless it is pointed at the objects.
+  const std::string config = join_path(job.scratch, "setup.cfg");
+  write_file(config, fmt::format("[build_ext]\nbuild_temp = {}\n", scratch_folder(job, "objects")));
+  Command pip = python(job, {"-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index",
+                             "--disable-pip-version-check", "--editable", "."});
+  pip.environment.set("DIST_EXTRA_CONFIG", config);
+  const ProcessResult result = log.run(pip);
+  return result.ok() ? Findings() : Findings{log.failure("pip install --editable", result)};
+}
+
+}  // namespace gpubuild
