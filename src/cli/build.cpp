@@ -77,7 +77,7 @@ Outcome build(const BuildOptions& options, const Context& context) {
     return steps_outcome(exit_problem, steps, findings, context);
   }
   log::progress("Using " + steps.front().detail);
-  record(steps, patch_step(diagnosis));
+  record(steps, patch_step(diagnosis, findings));
   const BuildJob job =
       prepare_job(selection.needs, *diagnosis.toolchain, selection.inventory,
                   activated_environment(selection, context), parse_int(options.jobs).value_or(0));

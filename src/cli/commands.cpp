@@ -3,12 +3,8 @@
 namespace gpubuild {
 
 std::vector<CommandSpec> all_commands() {
-  std::vector<CommandSpec> commands;
-  commands.push_back(detect_command());
-  commands.push_back(env_command());
-  commands.push_back(run_command());
-  commands.push_back(patch_command());
-  return commands;
+  return {doctor_command(), detect_command(), env_command(),   run_command(),
+          patch_command(),  smoke_command(),  setup_command(), build_command()};
 }
 
 }  // namespace gpubuild

@@ -64,17 +64,18 @@ Step toolchain_step(const std::string& name, const Diagnosis& diagnosis) {
                   toolchain.torch ? ", PyTorch " + toolchain.torch->version : "", describe(toolchain.archs))};
 }
 
-Step patch_step(const Diagnosis& diagnosis) {
+Step patch_step(const Diagnosis& diagnosis, Findings& findings) {
   if (!diagnosis.patches) {
     return {.name = "patch"};
   }
   const PatchPlan& plan = *diagnosis.patches;
   apply_patch(plan);
-  return {"patch", StepStatus::Passed,
-          plan.edits.empty()
-              ? "nothing to repair"
-              : fmt::format("{} in {}; `gpubuild patch --revert` undoes them",
-                            count_of(plan.edits.size(), "edit"), count_of(plan.changes.size(), "file"))};
+  // The edits have moved the lines that the plan's findings name.
+  std::erase_if(findings, [](const Finding& finding) { return !finding.file.empty(); });
+  append(findings, plan.findings_once_applied);
+  return {
+      "patch", StepStatus::Passed,
+      plan.edits.empty() ? "nothing to repair" : describe(plan) + "; `gpubuild patch --revert` undoes them"};
 }
 
 Outcome steps_outcome(int exit_code, const Steps& steps, const Findings& findings, const Context& context) {

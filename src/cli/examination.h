@@ -22,7 +22,7 @@ Diagnosis examine(const Selection& selection, const ExamineOptions& options, con
 // "CUDA 13.0.88, gcc 12.2.0, PyTorch 2.11.0+cu130, for 9.0"
 Step toolchain_step(const std::string& name, const Diagnosis& diagnosis);
 // Applies the planned edits, if any were planned.
-Step patch_step(const Diagnosis& diagnosis);
+Step patch_step(const Diagnosis& diagnosis, Findings& findings);
 
 Outcome steps_outcome(int exit_code, const Steps& steps, const Findings& findings, const Context& context);
 

@@ -57,7 +57,7 @@ Outcome setup(const SetupOptions& options, const Context& context) {
   record(steps, toolchain_step("detect", diagnosis));
   if (!has_errors(findings)) {
     record(steps, export_step(settings_for(selection, context), context));
-    record(steps, patch_step(diagnosis));
+    record(steps, patch_step(diagnosis, findings));
     if (!options.no_smoke) {
       record(steps, smoke_step(selection, context, findings));
     }

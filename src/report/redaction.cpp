@@ -11,7 +11,8 @@ namespace {
 // "root" or "linux", is part of the document's format and stays.
 std::string hide_name(std::string_view text, std::string_view name, std::string_view replacement) {
   if (std::ranges::all_of(name, is_digit)) {
-    return replace_all(text, "/" + std::string(name) + "/", name.empty() ? "//" : "/" + std::string(replacement) + "/");
+    return replace_all(text, "/" + std::string(name) + "/",
+                       name.empty() ? "//" : "/" + std::string(replacement) + "/");
   }
   const std::string folded = to_lower(text);
   const std::string wanted = to_lower(name);
@@ -23,7 +24,9 @@ std::string hide_name(std::string_view text, std::string_view name, std::string_
     const char next = end < text.size() ? text[end] : ' ';
     const bool in_word = is_letter(previous) || is_digit(previous) || is_letter(next) || is_digit(next);
     const std::string_view rest = text.substr(end, 40);
-    const bool in_key = rest.substr(std::min(rest.size(), rest.find_first_not_of("_abcdefghijklmnopqrstuvwxyz"))).starts_with("\":");
+    const bool in_key =
+        rest.substr(std::min(rest.size(), rest.find_first_not_of("_abcdefghijklmnopqrstuvwxyz")))
+            .starts_with("\":");
     const bool is_bare_value = (previous == '"' && next == '"') || text.substr(0, at).ends_with("\": ");
     if (!in_word && !in_key && !is_bare_value) {
       result.append(text.substr(copied, at - copied)).append(replacement);

@@ -53,7 +53,11 @@ def statuses(document):
 @pytest.fixture
 def wheels(gpubuild, installed):
     isolate(gpubuild)
-    gpubuild.env |= {"VIRTUAL_ENV": str(installed("torch")), "PATH": "/usr/bin:/bin", "TORCH_CUDA_ARCH_LIST": "8.6"}
+    gpubuild.env |= {
+        "VIRTUAL_ENV": str(installed("torch")),
+        "PATH": "/usr/bin:/bin",
+        "TORCH_CUDA_ARCH_LIST": "8.6",
+    }
     return installed("torch")
 
 
@@ -81,9 +85,18 @@ def test_an_old_extension_fails_alone_and_builds_with_one_command(gpubuild, whee
     [
         ("true", "nothing-built"),
         ("g++ -shared -fPIC -x c++ /dev/null -o lib.so", "no-device-code"),
-        ("nvcc -shared -Xcompiler -fPIC -gencode arch=compute_90,code=sm_90 kernel.cu -o lib.so", "no-kernel-image"),
-        ("nvcc -shared -Xcompiler -fPIC -arch=sm_86 kernel.cu -Xlinker --no-as-needed {other} -o lib.so", "cuda-runtime-lib-missing"),
-        ("nvcc -shared -Xcompiler -fPIC -arch=sm_86 kernel.cu -Dlaunch=other unbound.cpp -o lib.so", "module-does-not-load"),
+        (
+            "nvcc -shared -Xcompiler -fPIC -gencode arch=compute_90,code=sm_90 kernel.cu -o lib.so",
+            "no-kernel-image",
+        ),
+        (
+            "nvcc -shared -Xcompiler -fPIC -arch=sm_86 kernel.cu -Xlinker --no-as-needed {other} -o lib.so",
+            "cuda-runtime-lib-missing",
+        ),
+        (
+            "nvcc -shared -Xcompiler -fPIC -arch=sm_86 kernel.cu -Dlaunch=other unbound.cpp -o lib.so",
+            "module-does-not-load",
+        ),
     ],
 )
 def test_exit_0_is_not_trusted(gpubuild, wheels, installed, command, error):
@@ -97,7 +110,9 @@ def test_exit_0_is_not_trusted(gpubuild, wheels, installed, command, error):
 
 def test_a_failed_build_gives_its_exit_code_and_first_error(gpubuild, wheels):
     project = make_project(gpubuild.folder / "p", "", "int broken = missing;")
-    document = gpubuild.json("build", project, "--quick", "--", "sh", "-c", "nvcc -c kernel.cu; seq 99; exit 9", code=9)
+    document = gpubuild.json(
+        "build", project, "--quick", "--", "sh", "-c", "nvcc -c kernel.cu; seq 99; exit 9", code=9
+    )
     (finding,) = [f for f in document["findings"] if f["severity"] == "error"]
     assert finding["evidence"].startswith('kernel.cu(1): error: identifier "missing" is undefined')
     assert statuses(document)["verify"] == "skipped"
@@ -117,13 +132,32 @@ def test_install_adds_the_project_and_replaces_nothing(gpubuild, wheels):
     assert statuses(install("first", "mine", 0))["install"] == "passed"
     assert ids(install("second", "mine", 1), "error") == ["install-would-replace"]
     assert ids(install("third", "torch", 1), "error") == ["install-would-replace"]
-    where = gpubuild("run", "--python", venv, "--project", "first", "--", "python", "-c", "import mine._core as m; print(m.__file__)")
+    where = gpubuild(
+        "run",
+        "--python",
+        venv,
+        "--project",
+        "first",
+        "--",
+        "python",
+        "-c",
+        "import mine._core as m; print(m.__file__)",
+    )
     assert where.stdout.startswith(str(gpubuild.folder / "first/mine"))
 
 
 def test_an_interrupt_ends_the_build(gpubuild, wheels):
     project = make_project(gpubuild.folder / "p", "")
-    command = [PROGRAM, "build", project, "--quick", "--", "sh", "-c", "sleep 1000 & echo $! > pid.new; mv pid.new pid; wait"]
+    command = [
+        PROGRAM,
+        "build",
+        project,
+        "--quick",
+        "--",
+        "sh",
+        "-c",
+        "sleep 1000 & echo $! > pid.new; mv pid.new pid; wait",
+    ]
     with subprocess.Popen(command, env=gpubuild.env) as process:
         while not (project / "pid").exists() and process.poll() is None:
             time.sleep(0.02)

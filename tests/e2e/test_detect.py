@@ -42,7 +42,9 @@ def test_finds_every_kind_of_toolkit_once(gpubuild, system):
 
     document = gpubuild.json("detect", CUDA_PATH=named, PATH=f"{system}/usr/local/bin:{system}/usr/bin")
 
-    assert [(t["version"], t["layout"], t["root"], t["origins"][0], t["problem"]) for t in document["toolkits"]] == [
+    assert [
+        (t["version"], t["layout"], t["root"], t["origins"][0], t["problem"]) for t in document["toolkits"]
+    ] == [
         ("13.0.88", "installer", str(named), "CUDA_PATH", ""),
         ("12.4.131", "installer", str(installer), "first on PATH", ""),
         ("11.8.89", "distribution", str(system / "usr"), "PATH", ""),
@@ -78,7 +80,12 @@ def test_bad_tools_are_reported_and_the_good_one_is_chosen(gpubuild, system):
     toolkit(system / "usr/local/cuda-12.4", "12.4.131")
     pids = gpubuild.folder / "pids"
     hang = f"/bin/sleep 1000 & echo $! >> {pids}; wait"
-    bodies = {"hung": hang, "noise": "/usr/bin/head -c 9999 /dev/urandom", "flood": "/usr/bin/yes", "crash": "kill -11 $$"}
+    bodies = {
+        "hung": hang,
+        "noise": "/usr/bin/head -c 9999 /dev/urandom",
+        "flood": "/usr/bin/yes",
+        "crash": "kill -11 $$",
+    }
     for number, (name, body) in enumerate(bodies.items(), 20):
         script(toolkit(system / f"usr/local/cuda-{name}", "13.0.88") / "bin/nvcc", body)
         script(system / f"usr/bin/g++-{number}", body)
@@ -187,7 +194,9 @@ def test_predicts_every_measured_pair(gpubuild):
     for cuda, *results in rows:
         for compiler, result in zip(header[1:], results, strict=True):
             pins = ["--cuda", cuda, "--host-compiler", compiler]
-            gpubuild("doctor", "--machine", data / "many-toolchains.json", *pins, code=0 if result == "ok" else 1)
+            gpubuild(
+                "doctor", "--machine", data / "many-toolchains.json", *pins, code=0 if result == "ok" else 1
+            )
             predicted += 1
     assert predicted == 81
 
@@ -215,4 +224,6 @@ def test_the_executable_needs_only_the_c_library(gpubuild):
     dynamic = gpubuild.shell("readelf", "-d", PROGRAM).stdout.splitlines()
     needed = {line.split("[")[1].split(".so")[0] for line in dynamic if "(NEEDED)" in line}
     assert "libc" in needed
-    assert all(name in ("libc", "libm", "libdl", "libpthread") or name.startswith("ld-linux") for name in needed)
+    assert all(
+        name in ("libc", "libm", "libdl", "libpthread") or name.startswith("ld-linux") for name in needed
+    )

@@ -30,7 +30,10 @@ def test_each_shell_gets_its_own_language_and_the_exact_values(gpubuild, awkward
 
 def test_cmake_reads_the_exact_values(gpubuild, awkward):
     gpubuild("env", *awkward, "--shell", "cmake", "--output", "cuda.cmake")
-    write(gpubuild.folder / "read.cmake", 'include(./cuda.cmake)\nfile(WRITE out "$ENV{AWKWARD}|${CMAKE_CUDA_ARCHITECTURES}")')
+    write(
+        gpubuild.folder / "read.cmake",
+        'include(./cuda.cmake)\nfile(WRITE out "$ENV{AWKWARD}|${CMAKE_CUDA_ARCHITECTURES}")',
+    )
     gpubuild.shell("/usr/bin/cmake", "-P", "read.cmake")
     assert (gpubuild.folder / "out").read_text() == VALUE + "|86-real;90"
 
@@ -49,12 +52,26 @@ def test_setup_appends_to_githubs_files(gpubuild, awkward):
 
 def test_setup_sets_azures_variables(gpubuild, awkward):
     lines = gpubuild("setup", "--no-smoke", *awkward, TF_BUILD="True").stdout.splitlines()
-    assert "##vso[task.setvariable variable=AWKWARD]" + VALUE.replace("%", "%AZP25").replace("\n", "%0A") in lines
+    assert (
+        "##vso[task.setvariable variable=AWKWARD]" + VALUE.replace("%", "%AZP25").replace("\n", "%0A")
+        in lines
+    )
     assert f"##vso[task.prependpath]{gpubuild.folder}/system/usr/local/cuda/bin" in lines
 
 
 def test_run_passes_arguments_and_the_exit_code_through(gpubuild, awkward):
-    result = gpubuild("run", *awkward, "--", "/bin/sh", "-c", 'printf "%s|" "$AWKWARD" "$@"; exit 42', "sh", "--json", "", code=42)
+    result = gpubuild(
+        "run",
+        *awkward,
+        "--",
+        "/bin/sh",
+        "-c",
+        'printf "%s|" "$AWKWARD" "$@"; exit 42',
+        "sh",
+        "--json",
+        "",
+        code=42,
+    )
     assert result.stdout == f"{VALUE}|--json||"
 
 
@@ -77,7 +94,9 @@ def test_a_working_variable_keeps_its_spelling(gpubuild):
 
 def test_a_mistake_in_a_profile_names_the_key(gpubuild):
     for text, complaint in [('{"cdua": "12"}', 'did you mean "cuda"'), ('{"variables": {"A;B": ""}}', "A;B")]:
-        assert complaint in gpubuild("env", "--profile", write(gpubuild.folder / "p.json", text), code=2).stderr
+        assert (
+            complaint in gpubuild("env", "--profile", write(gpubuild.folder / "p.json", text), code=2).stderr
+        )
 
 
 @pytest.mark.parametrize("case", ["conda", "wheels", "clang"])

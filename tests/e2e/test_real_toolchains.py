@@ -59,7 +59,8 @@ def test_builds_fail_without_the_settings_and_succeed_with_them(gpubuild, cuda_m
 
 
 @pytest.mark.parametrize(
-    ("compiler", "works"), [("/usr/bin/g++", True), ("/usr/bin/clang++-14", True), ("/usr/bin/clang++-22", False), ("g++", False)]
+    ("compiler", "works"),
+    [("/usr/bin/g++", True), ("/usr/bin/clang++-14", True), ("/usr/bin/clang++-22", False), ("g++", False)],
 )
 def test_predictions_agree_with_the_compiler(gpubuild, cuda_major, compiler, works):
     write(gpubuild.folder / "k.cu", KERNEL.replace("MAJOR", cuda_major))
@@ -75,7 +76,13 @@ def test_doctor_proves_a_toolchain_under_an_awkward_path(gpubuild, installed):
     (folder / "cuda").symlink_to(installed("cuda-12.4"))
     for name in ("gcc", "g++"):
         (folder / name).symlink_to(f"/usr/bin/{name}")
-    variables = {"CUDA_HOME": folder / "cuda", "CXX": folder / "g++", "HOME": folder, "TMPDIR": folder, "PATH": "/usr/bin"}
+    variables = {
+        "CUDA_HOME": folder / "cuda",
+        "CXX": folder / "g++",
+        "HOME": folder,
+        "TMPDIR": folder,
+        "PATH": "/usr/bin",
+    }
     document = gpubuild.json("doctor", "--arch", "8.6", cwd=folder, **variables)
     assert document["proof"] == {"build": "passed", "runs": []}
     assert ids(document) == ["no-gpu"]

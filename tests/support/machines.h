@@ -15,15 +15,25 @@ inline CudaToolkit cuda(const Version& version, int max_gcc, const std::string& 
           .include_dir = root + "/include",
           .library_dir = root + "/lib64",
           .archs = parse_archs(archs).value(),
-          .limits = {.source = root + "/include/crt/host_config.h", .max_gcc = max_gcc, .max_clang = {max_gcc + 5}},
+          .limits = {.source = root + "/include/crt/host_config.h",
+                     .max_gcc = max_gcc,
+                     .max_clang = {max_gcc + 5}},
           .headers = {"cublas_v2.h", "cusolverDn.h", "cusparse.h"},
           .origins = std::move(origins)};
 }
 
-inline CudaToolkit cuda_11_5(Strings origins = {}) { return cuda({11, 5, 119}, 11, "35 50 60 70 75 80 86 87", std::move(origins)); }
-inline CudaToolkit cuda_12_4(Strings origins = {}) { return cuda({12, 4, 131}, 13, "50 60 61 70 75 80 86 89 90 90a", std::move(origins)); }
-inline CudaToolkit cuda_12_9(Strings origins = {}) { return cuda({12, 9, 86}, 14, "50 60 61 70 75 80 86 89 90 100 120", std::move(origins)); }
-inline CudaToolkit cuda_13_0(Strings origins = {}) { return cuda({13, 0, 88}, 15, "75 80 86 89 90 100 120", std::move(origins)); }
+inline CudaToolkit cuda_11_5(Strings origins = {}) {
+  return cuda({11, 5, 119}, 11, "35 50 60 70 75 80 86 87", std::move(origins));
+}
+inline CudaToolkit cuda_12_4(Strings origins = {}) {
+  return cuda({12, 4, 131}, 13, "50 60 61 70 75 80 86 89 90 90a", std::move(origins));
+}
+inline CudaToolkit cuda_12_9(Strings origins = {}) {
+  return cuda({12, 9, 86}, 14, "50 60 61 70 75 80 86 89 90 100 120", std::move(origins));
+}
+inline CudaToolkit cuda_13_0(Strings origins = {}) {
+  return cuda({13, 0, 88}, 15, "75 80 86 89 90 100 120", std::move(origins));
+}
 
 inline HostCompiler gcc(int series, Strings origins = {}) {
   return {.version = {series, 3, 0},

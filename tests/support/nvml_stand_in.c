@@ -23,7 +23,9 @@ int nvmlInit_v2(void) {
   return 0;
 }
 
-int nvmlSystemGetDriverVersion(char* text, unsigned size) { return snprintf(text, size, "580.65.06") < 0; }
+int nvmlSystemGetDriverVersion(char* text, unsigned size) {
+  return snprintf(text, size, "580.65.06") < 0;
+}
 
 int nvmlSystemGetCudaDriverVersion_v2(int* version) {
   *version = getenv("STAND_IN_CUDA") != NULL ? atoi(getenv("STAND_IN_CUDA")) : 13000;
@@ -46,7 +48,9 @@ int nvmlDeviceGetCudaComputeCapability(int* device, int* major, int* minor) {
   return 0;
 }
 
-int nvmlDeviceGetName(int* device, char* text, unsigned size) { return snprintf(text, size, "Card %d", *device) < 0; }
+int nvmlDeviceGetName(int* device, char* text, unsigned size) {
+  return snprintf(text, size, "Card %d", *device) < 0;
+}
 
 int nvmlDeviceGetUUID(int* device, char* text, unsigned size) {
   return snprintf(text, size, "GPU-%d", (int)(device - architectures)) < 0;

@@ -14,7 +14,10 @@ def toolkit(root, version, max_gcc=13):
     script(root / "bin/nvcc", nvcc_body(version))
     write(root / "bin/nvcc.profile", "TOP = $(_HERE_)/..\n")
     write(root / "include/cuda_runtime.h", "")
-    write(root / "include/crt/host_config.h", f"#if __GNUC__ > {max_gcc}\n#error unsupported GNU version\n#endif\n")
+    write(
+        root / "include/crt/host_config.h",
+        f"#if __GNUC__ > {max_gcc}\n#error unsupported GNU version\n#endif\n",
+    )
     write(root / "lib64/libcudart_static.a", "")
     return root
 

@@ -26,12 +26,14 @@ TEST(Progress, NamesTheFile) {
 
 TEST(Products, AreWhatChangedOrElseEverything) {
   const BinaryStamps before{{"old.so", "1"}, {"same.so", "1"}};
-  EXPECT_EQ(products_between(before, {{"new.so", "1"}, {"old.so", "2"}, {"same.so", "1"}}), (Strings{"new.so", "old.so"}));
+  EXPECT_EQ(products_between(before, {{"new.so", "1"}, {"old.so", "2"}, {"same.so", "1"}}),
+            (Strings{"new.so", "old.so"}));
   EXPECT_EQ(products_between(before, before), (Strings{"old.so", "same.so"}));
 }
 
 TEST(Binary, ReadsTheRuntimesMajorVersion) {
-  EXPECT_EQ(read_binary("libcudart.so.11.0 cudart64_12.dll cudart64_102.dll cudart64_92.dll libcudart.so").runtime_majors,
+  EXPECT_EQ(read_binary("libcudart.so.11.0 cudart64_12.dll cudart64_102.dll cudart64_92.dll libcudart.so")
+                .runtime_majors,
             (std::vector{11, 12, 10, 9}));
 }
 

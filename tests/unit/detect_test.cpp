@@ -42,7 +42,8 @@ TEST(HostConfig, ReadsOnlyTheConditionsThatStopACompile) {
 }
 
 TEST(MathFunctions, TellsARepairedHeader) {
-  EXPECT_EQ(parse_noexcept_functions("double rsqrt(double x);\ndouble cospi(double x) noexcept (true);"), Strings{"cospi"});
+  EXPECT_EQ(parse_noexcept_functions("double rsqrt(double x);\ndouble cospi(double x) noexcept (true);"),
+            Strings{"cospi"});
 }
 
 TEST(CompilerNames, PairsTheTwoDrivers) {
@@ -58,14 +59,16 @@ TEST(CompilerNames, PairsTheTwoDrivers) {
 }
 
 TEST(NvccFlags, FindsTheHostCompilerInEverySpelling) {
-  for (const char* flags : {"-O2 -ccbin /a/g++ -g", "-O2 -ccbin=/a/g++ -g", " -O2 --compiler-bindir \"/a/g++\" -g"}) {
+  for (const char* flags :
+       {"-O2 -ccbin /a/g++ -g", "-O2 -ccbin=/a/g++ -g", " -O2 --compiler-bindir \"/a/g++\" -g"}) {
     EXPECT_EQ(parse_nvcc_flags(flags).host_compiler, "/a/g++");
     EXPECT_EQ(parse_nvcc_flags(flags).others, (Strings{"-O2", "-g"}));
   }
 }
 
 std::string visible(const std::string& list, const std::string& order = "PCI_BUS_ID") {
-  std::vector<Gpu> gpus{{.uuid = "GPU-aa1", .sm = 61}, {.uuid = "GPU-aa2", .sm = 90}, {.uuid = "GPU-bb", .sm = 86}};
+  std::vector<Gpu> gpus{
+      {.uuid = "GPU-aa1", .sm = 61}, {.uuid = "GPU-aa2", .sm = 90}, {.uuid = "GPU-bb", .sm = 86}};
   Variables environment;
   environment.set("CUDA_VISIBLE_DEVICES", list);
   environment.set("CUDA_DEVICE_ORDER", order);
@@ -106,8 +109,10 @@ TEST(InventoryJson, NamesWhatIsWrong) {
       return error.what();
     }
   };
-  EXPECT_EQ(complaint(R"({"schema": 1, "os": "linux", "gpus": [{"sm": "9"}]})"), R"(m.json: "gpus.0.sm" must be a whole number)");
-  EXPECT_EQ(complaint(R"({"schema": 2, "os": "linux"})"), "m.json: the document was written by a newer gpubuild");
+  EXPECT_EQ(complaint(R"({"schema": 1, "os": "linux", "gpus": [{"sm": "9"}]})"),
+            R"(m.json: "gpus.0.sm" must be a whole number)");
+  EXPECT_EQ(complaint(R"({"schema": 2, "os": "linux"})"),
+            "m.json: the document was written by a newer gpubuild");
   EXPECT_TRUE(contains(complaint("{}"), "is not the output of"));
   EXPECT_TRUE(contains(complaint(std::string(100000, '[')), "levels deep"));
 }
@@ -115,7 +120,8 @@ TEST(InventoryJson, NamesWhatIsWrong) {
 TEST(Redaction, HidesNamesAndLeavesADocumentReadable) {
   Variables environment;
   environment.set("HOME", "/root");
-  EXPECT_EQ(redact(R"("root": "/root/sysroot on node7.lab")", environment, "node7.lab"), R"("root": "/USER/sysroot on HOST")");
+  EXPECT_EQ(redact(R"("root": "/root/sysroot on node7.lab")", environment, "node7.lab"),
+            R"("root": "/USER/sysroot on HOST")");
   for (const char* name : {"linux", "gcc", "1", "true", "conda"}) {
     environment.set("USER", name);
     const Inventory inventory = machine({cuda_12_4()}, {gcc(12)});

@@ -28,7 +28,9 @@ std::string archs(const Inventory& inventory, const Pins& pins = {}) {
   return describe(resolve(inventory, {}, pins).toolchain.value().archs);
 }
 
-Finding first_finding(const Inventory& inventory, const Pins& pins = {}) { return resolve(inventory, {}, pins).findings.at(0); }
+Finding first_finding(const Inventory& inventory, const Pins& pins = {}) {
+  return resolve(inventory, {}, pins).findings.at(0);
+}
 
 TEST(Resolve, RanksToolkitsInTheDocumentedOrder) {
   Inventory inventory = with_gpu(machine({cuda_12_4(), cuda_13_0(), cuda_12_9()}, {gcc(12)}), 86);
@@ -50,7 +52,8 @@ TEST(Resolve, PrefersTheDefaultCompilerThenTheNewestThatWorks) {
   EXPECT_EQ(choice(inventory), "12.4 gcc 13");
   const Resolution resolution = resolve(inventory, {}, {});
   ASSERT_EQ(resolution.rejected.size(), 2U);
-  EXPECT_EQ(resolution.rejected[0].reason, "gcc 14.3.0 is too new for CUDA 12.4.131, which accepts gcc up to 13");
+  EXPECT_EQ(resolution.rejected[0].reason,
+            "gcc 14.3.0 is too new for CUDA 12.4.131, which accepts gcc up to 13");
   EXPECT_EQ(resolution.rejected[1].reason, "works, but the chosen one is newer");
 }
 
@@ -71,7 +74,8 @@ TEST(Resolve, SuggestsOnlyAToolkitThatWouldWork) {
   const Inventory pascal = with_gpu(machine({cuda_13_0()}, {gcc(12)}), 61, {12, 6});
   EXPECT_EQ(choice(pascal), "arch-removed-from-toolkit");
   EXPECT_TRUE(first_finding(pascal).fix.starts_with("install CUDA 12.6:"));
-  EXPECT_TRUE(first_finding(with_torch(machine({}, {gcc(12)}), {12, 8})).fix.starts_with("install CUDA 12.8:"));
+  EXPECT_TRUE(
+      first_finding(with_torch(machine({}, {gcc(12)}), {12, 8})).fix.starts_with("install CUDA 12.8:"));
 }
 
 TEST(Resolve, AnUnmetPinListsWhatIsInstalled) {
@@ -115,7 +119,8 @@ TEST(Resolve, ReplacesAVariableThatCannotWorkAndSaysWhy) {
   Inventory inventory = with_torch(machine({cuda_13_0({"CUDA_HOME"}), cuda_12_9()}, {gcc(12)}), {12, 9});
   inventory.variables.set("CUDA_HOME", "/opt/cuda-13.0");
   EXPECT_EQ(choice(inventory), "12.9 gcc 12");
-  EXPECT_EQ(first_finding(inventory).message, "CUDA_HOME is replaced: PyTorch 2.10.0 needs CUDA 12, not 13.0");
+  EXPECT_EQ(first_finding(inventory).message,
+            "CUDA_HOME is replaced: PyTorch 2.10.0 needs CUDA 12, not 13.0");
   inventory.toolkits[0].origins.clear();
   inventory.variables.set("CUDA_HOME", ":/opt/cuda-13.0");
   EXPECT_EQ(first_finding(inventory).id, "cuda-home-malformed");
@@ -146,7 +151,8 @@ TEST(Resolve, TakesArchitecturesFromTheStrongestSource) {
 TEST(Resolve, ReachesANewerGpuThroughPtxOnlyIfNothingIsNative) {
   EXPECT_EQ(archs(with_gpu(machine({cuda_11_5()}, {gcc(10)}), 89)), "8.6");
   EXPECT_EQ(archs(with_gpu(machine({cuda_12_4()}, {gcc(12)}), 120)), "9.0+PTX");
-  EXPECT_EQ(choice(with_gpu(machine({cuda_12_4({origin_default}), cuda_12_9()}, {gcc(12)}), 120)), "12.9 gcc 12");
+  EXPECT_EQ(choice(with_gpu(machine({cuda_12_4({origin_default}), cuda_12_9()}, {gcc(12)}), 120)),
+            "12.9 gcc 12");
 }
 
 TEST(Resolve, FindsAWorkingSetExactlyWhenOneExistsAndAccountsForTheRest) {
