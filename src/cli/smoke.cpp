@@ -79,13 +79,13 @@ Outcome smoke(const SmokeArguments& arguments, const Context& context) {
   if (arguments.list) {
     return list_checks(options, context);
   }
+  require_this_machine(arguments.choice);
   if (!arguments.junit.empty()) {
     write_file(arguments.junit, "");  // a bad path fails now, and an earlier pass cannot outlive a broken run
   }
   const Selection selection = select_toolchain(arguments.choice, "", context);
   const std::optional<Toolchain>& toolchain = selection.resolution.toolchain;
-  SmokeReport report = run_smoke(toolchain, selection.inventory,
-                                 toolchain ? activated_environment(selection, context) : context.environment,
+  SmokeReport report = run_smoke(toolchain, selection.inventory, activated_environment(selection, context),
                                  context.cache, options);
   if (!toolchain) {
     report.findings.insert(report.findings.begin(), selection.resolution.findings.begin(),
@@ -105,6 +105,7 @@ Outcome smoke(const SmokeArguments& arguments, const Context& context) {
 
 CommandSpec smoke_command() {
   const auto arguments = std::make_shared<SmokeArguments>();
+  arguments->choice.torch_is_optional = true;
   SmokeOptions& options = arguments->options;
   CommandSpec command{
       .name = "smoke",

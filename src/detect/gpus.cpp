@@ -1,6 +1,4 @@
-#include <future>
-#include <thread>
-
+#include "base/deadline.h"
 #include "detect/detectors.h"
 #include "detect/nvml.h"
 #include "detect/visible_devices.h"
@@ -60,14 +58,9 @@ Graphics ask_driver() {
 }  // namespace
 
 Graphics detect_gpus(const Variables& environment) {
-  // A call into a wedged driver cannot be cancelled, only left behind.
-  std::packaged_task<Graphics()> task(ask_driver);
-  std::future<Graphics> answer = task.get_future();
-  std::thread(std::move(task)).detach();
-  if (answer.wait_for(probe_time_limit) != std::future_status::ready) {
-    return {Driver{.origins = {"NVML"}, .problem = "NVML did not answer in time"}, {}};
-  }
-  Graphics graphics = answer.get();
+  Graphics graphics =
+      within<Graphics>(probe_time_limit, ask_driver)
+          .value_or(Graphics{Driver{.origins = {"NVML"}, .problem = "NVML did not answer in time"}, {}});
   mark_visible(graphics.second, environment);
   return graphics;
 }

@@ -39,6 +39,7 @@ constexpr std::array other_variables = {"PATH",
                                         "PTXAS_FLAGS",
                                         "CL",
                                         "_CL_",
+                                        "CUDACXX",
                                         "LINK",
                                         "_LINK_"};
 
@@ -118,6 +119,11 @@ Strings included_files(std::string_view rule) {
   return files;
 }
 
+// The settings reach a tool whose own path would upset a shell through a link.
+std::string as_set(const Variables& environment, const std::string& name, const std::string& path) {
+  return environment.get(name).empty() ? path : environment.get(name);
+}
+
 bool includes_a_compiled_file(std::string_view text) {
   return contains(text, ".cu\"") || contains(text, ".cpp\"");
 }
@@ -143,8 +149,9 @@ Archs archs_for(const Archs& list, const std::vector<Gpu>& gpus) {
   return normalized(chosen);
 }
 
-Strings common_nvcc_flags(const Toolchain& toolchain) {
-  Strings flags = {"-ccbin", toolchain.host.path, "-Wno-deprecated-gpu-targets"};
+Strings common_nvcc_flags(const Toolchain& toolchain, const Variables& environment) {
+  Strings flags = {"-ccbin", as_set(environment, "CUDAHOSTCXX", toolchain.host.path),
+                   "-Wno-deprecated-gpu-targets"};
   if (toolchain.host.kind == CompilerKind::Msvc) {
     append(flags, {"--use-local-env", "-Xcompiler=/EHsc", "-D_CRT_SECURE_NO_WARNINGS"});
     if (toolchain.cuda.version >= Version{13}) {
@@ -174,7 +181,7 @@ Builder::Builder(const Toolchain& toolchain, Variables environment, const Cache&
 Strings Builder::key_of(const std::vector<Unit>& units, const Strings& link_flags) const {
   Strings key = {toolchain_.cuda.nvcc, describe(toolchain_.cuda), describe(toolchain_.host),
                  hash_of(headers_)};
-  append(key, common_nvcc_flags(toolchain_));
+  append(key, common_nvcc_flags(toolchain_, environment_));
   append(key, link_flags);
   const auto add_variable = [&](const char* name) { key.push_back(environment_.get(name)); };
   std::ranges::for_each(search_path_variables, add_variable);
@@ -208,8 +215,8 @@ Artifact Builder::restore(const Strings& key, const std::string& output) {
 
 Artifact Builder::produce(const Strings& key, const std::string& output, const Strings& arguments,
                           Strings inputs) {
-  Command command{.program = toolchain_.cuda.nvcc,
-                  .arguments = common_nvcc_flags(toolchain_),
+  Command command{.program = as_set(environment_, "CUDACXX", toolchain_.cuda.nvcc),
+                  .arguments = common_nvcc_flags(toolchain_, environment_),
                   .environment = environment_,
                   .folder = folder_.path(),
                   .time_limit = 10min};

@@ -15,7 +15,7 @@ namespace gpubuild {
 // The entries of the list that the GPUs would load. If there are none, as with no GPU, the newest entry.
 Archs archs_for(const Archs& list, const std::vector<Gpu>& gpus);
 // The options that every call of nvcc gets.
-Strings common_nvcc_flags(const Toolchain& toolchain);
+Strings common_nvcc_flags(const Toolchain& toolchain, const Variables& environment);
 
 // One source file and its own options.
 struct Unit {

@@ -32,12 +32,14 @@ std::string library_file(const std::string& folder, const std::string& name, Os 
 std::optional<Library> find_library(const Group& group, const BuildTarget& target) {
   const CudaToolkit& cuda = target.toolchain.cuda;
   std::vector<std::pair<std::string, std::string>> places = {{cuda.include_dir, cuda.library_dir}};
-  if (const Tool* tool = target.inventory.tool(group.library)) {
-    const std::string root = parent_of(is_folder(tool->path) ? tool->path : parent_of(tool->path));
+  if (const Tool* header = target.inventory.tool(group.library)) {
+    const std::string include_dir = parent_of(header->path);
     for (const char* folder : {"lib", "lib64", "lib/x64"}) {
-      places.emplace_back(join_path(root, "include"), join_path(root, folder));
+      places.emplace_back(include_dir, join_path(parent_of(include_dir), folder));
     }
-    places.emplace_back("/usr/include", "/usr/lib/" + target.inventory.processor + "-linux-gnu");
+    if (is_within(include_dir, "/usr/include")) {
+      places.emplace_back(include_dir, "/usr/lib/" + target.inventory.processor + "-linux-gnu");
+    }
   }
   for (const auto& [include_dir, library_dir] : places) {
     const std::string file = library_file(library_dir, group.library, target.toolchain.os);

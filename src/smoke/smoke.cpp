@@ -9,12 +9,16 @@
 #include "base/parallel.h"
 #include "platform/host.h"
 #include "smoke/driver_check.h"
+#include "smoke/health.h"
 #include "smoke/judgement.h"
 #include "smoke/programs.h"
 #include "smoke/runner.h"
 
 namespace gpubuild {
 namespace {
+
+// The library without its kernel module, as in an image that runs on a machine with no GPU.
+constexpr std::string_view no_driver_loaded = "NVML error 9";
 
 std::vector<Gpu> chosen_gpus(const Inventory& inventory, const Strings& devices) {
   std::vector<Gpu> gpus = inventory.visible_gpus();
@@ -85,6 +89,12 @@ Command command_for(const Program& program, const Gpu& gpu, const Variables& env
 // Returns the warnings about the card's health.
 Findings run_programs(const SuiteBuild& build, const Archs& archs, const Variables& environment,
                       const SmokeOptions& options, DeviceRun& run) {
+  std::vector<Reading> readings;
+  const auto read_gauge = [&](const Timing& timing) {
+    if (timing.peak > 0) {
+      readings.push_back({timing, read_card(*run.gpu)});
+    }
+  };
   for (const Program& program : build.programs) {
     Strings checks;
     for (const Group* group : program.groups) {
@@ -97,10 +107,11 @@ Findings run_programs(const SuiteBuild& build, const Archs& archs, const Variabl
       }
     }
     if (!checks.empty()) {
-      run_checks(command_for(program, *run.gpu, environment, options), checks, options.hang_limit, run);
+      run_checks(command_for(program, *run.gpu, environment, options), checks, options.hang_limit, run,
+                 read_gauge);
     }
   }
-  return {};
+  return run.gpu ? health_findings(*run.gpu, readings) : Findings();
 }
 
 void build_and_run(const Suite& suite, const BuildTarget& target, const Variables& environment,
@@ -175,6 +186,11 @@ SmokeReport run_smoke(const std::optional<Toolchain>& toolchain, const Inventory
   }
   for (DeviceRun& run : report.runs) {
     std::ranges::stable_sort(run.results, {}, &CheckResult::group);
+  }
+  if (inventory.driver && !inventory.driver->problem.empty() &&
+      !inventory.driver->problem.ends_with(no_driver_loaded)) {
+    report.findings.push_back(
+        finding_for("driver-unusable", "The GPUs could not be listed", inventory.driver->problem));
   }
   judge(report);
   return report;

@@ -188,6 +188,7 @@ cudaError_t cudaMalloc(T** block, size_t bytes) {
   *block = bytes > (size_t{1} << 28) ? nullptr : static_cast<T*>(malloc(bytes));
   return *block != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
 }
+#define cudaMemGetInfo(free, total) succeed(*(free) = *(total) = size_t{1} << 28)
 #define cudaMallocHost cudaMalloc
 #define cudaFree(block) (free(block), cudaSuccess)
 #define cudaFreeHost cudaFree

@@ -1,7 +1,5 @@
 // ROIAlign and ROIPool on NCHW features, as Mask R-CNN and Fast R-CNN define them. A box is five floats:
 // image, left, top, right, bottom.
-#include <vector>
-
 #include "harness/check.h"
 
 using namespace smoke;
@@ -311,11 +309,11 @@ CHECK(align_backward) {
                                                          gradient.data());
     };
     run();
-    std::vector<double> wanted(gradient.size());
+    HostArray<double> wanted(gradient.size());
     for (size_t i = 0; i < upstream.size(); ++i) {
       scene.align_terms(i, [&](size_t cell, double weight) { wanted[cell] += weight * upstream[i]; });
     }
-    expect(gradient, align_tolerance(scene.shape), [&](size_t i) { return wanted[i]; });
+    expect(gradient, align_tolerance(scene.shape), wanted);
     measure(Work(), run);
   });
 }
@@ -351,14 +349,14 @@ CHECK(pool_backward) {
                                                         winners.data(), gradient.data());
     };
     run();
-    std::vector<double> wanted(gradient.size());
+    HostArray<double> wanted(gradient.size());
     for (size_t i = 0; i < upstream.size(); ++i) {
       const int winner = scene.pool_winner(i);
       if (winner >= 0) {
         wanted[scene.plane_of(i) + winner] += upstream[i];
       }
     }
-    expect(gradient, Tolerance{1e-5, 1e-4}, [&](size_t i) { return wanted[i]; });
+    expect(gradient, Tolerance{1e-5, 1e-4}, wanted);
     measure(Work(), run);
   });
 }

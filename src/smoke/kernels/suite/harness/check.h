@@ -17,6 +17,7 @@
 #define SMOKE_QUOTED(word) #word
 
 #define CUDA(call) smoke::must_succeed(call, #call)
+#define LIBRARY(call) smoke::library_must_succeed(call, #call)
 
 namespace smoke {
 
@@ -66,6 +67,8 @@ void for_each_size(Callback<void, size_t> body);
 // Likewise for a matrix's rows and columns.
 void for_each_shape(Callback<void, size_t, size_t> body);
 int device_attribute(cudaDeviceAttr attribute);
+// The most bytes that one more buffer may take.
+size_t spare_memory();
 
 // Data.
 
@@ -127,6 +130,23 @@ class Buffer : public Memory {
 using Floats = Buffer<float>;
 using Flag = unsigned char;  // a bool that can hold poison
 
+// Zeroed values on the host. It also serves as a Formula.
+template <typename T>
+class HostArray {
+ public:
+  explicit HostArray(size_t count) : data_(new T[count]()) {}
+  HostArray(const HostArray&) = delete;
+  HostArray& operator=(const HostArray&) = delete;
+  ~HostArray() { delete[] data_; }
+
+  T* data() const { return data_; }
+  T& operator[](size_t index) { return data_[index]; }
+  double operator()(size_t index) const { return data_[index]; }
+
+ private:
+  T* data_;
+};
+
 // Comparing.
 
 struct Tolerance {
@@ -149,6 +169,8 @@ void expect(const Buffer<T>& output, Tolerance tolerance, Formula reference, siz
 }
 // For the first element, against scale * (term(0) + ... + term(count - 1)). Terms must repeat with `period`.
 void expect_sum(const Floats& output, size_t count, Formula term, double scale = 1);
+// The mean and standard deviation of up to `period` values, within what chance allows.
+void expect_distribution(const Floats& drawn, double mean, double deviation);
 void expect_that(bool holds, const char* otherwise, ...);
 
 // Timing. Call these after comparing, since they run the kernels many times.

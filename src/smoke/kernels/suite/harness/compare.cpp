@@ -69,4 +69,20 @@ void expect_sum(const Floats& output, size_t count, Formula term, double scale) 
   expect(output, tolerance, [&](size_t) { return sum * scale; });
 }
 
+void expect_distribution(const Floats& drawn, double mean, double deviation) {
+  std::vector<float> values(std::min(drawn.size(), period));
+  drawn.download(values.data(), 0, values.size());
+  const double count = static_cast<double>(values.size());
+  double seen_mean = 0;
+  double variance = 0;
+  for (const double value : values) {
+    seen_mean += value / count;
+    variance += (value - mean) * (value - mean) / count;
+  }
+  const Tolerance chance = {0, 5 * deviation / sqrt(count)};
+  expect_that(is_close(seen_mean, mean, chance) && is_close(sqrt(variance), deviation, chance),
+              "the mean is %.4g and the deviation %.4g, not %.4g and %.4g", seen_mean, sqrt(variance), mean,
+              deviation);
+}
+
 }  // namespace smoke

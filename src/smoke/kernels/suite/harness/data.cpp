@@ -1,7 +1,4 @@
 // The checks' sizes, random numbers and memory.
-#include <stdlib.h>
-#include <string.h>
-
 #include <algorithm>
 #include <map>
 
@@ -77,6 +74,14 @@ int device_attribute(cudaDeviceAttr attribute) {
   int value = 0;
   CUDA(cudaDeviceGetAttribute(&value, attribute, 0));
   return value;
+}
+
+size_t spare_memory() {
+  size_t free = 0, total = 0;
+  CUDA(cudaMemGetInfo(&free, &total));
+  const size_t for_small_buffers = 2 * scratch_bytes + bytes_in_use;
+  const size_t allowed = state.unlimited_memory ? free / 2 : std::min(free / 2, default_memory_limit);
+  return allowed - std::min(allowed, for_small_buffers);
 }
 
 void require_architecture(const void* kernel, int sm) {

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <exception>
+
 #include "state.h"
 
 namespace smoke {
@@ -49,8 +51,12 @@ bool attempt(const Registration& check, Ending& end) {
     return true;
   } catch (const Ending& thrown) {
     end = thrown;
-    return false;
+  } catch (const std::exception& error) {  // Thrust's
+    const cudaError_t cause = cudaGetLastError();
+    end = Ending{false, cause == cudaSuccess ? "library" : cudaGetErrorName(cause), ""};
+    snprintf(end.reason, sizeof end.reason, "%s", error.what());
   }
+  return false;
 }
 
 // A compiler's mistake gives the same wrong value each time; a failing card seldom does.

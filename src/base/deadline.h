@@ -1,0 +1,20 @@
+#pragma once
+
+#include <chrono>
+#include <future>
+#include <optional>
+#include <thread>
+
+namespace gpubuild {
+
+// The work's result, if it comes in time. A call into a wedged driver cannot be cancelled, only left behind,
+// so the work must own everything that it touches.
+template <typename Result, typename Work>
+std::optional<Result> within(std::chrono::milliseconds limit, Work work) {
+  std::packaged_task<Result()> task(std::move(work));
+  std::future<Result> answer = task.get_future();
+  std::thread(std::move(task)).detach();
+  return answer.wait_for(limit) == std::future_status::ready ? std::optional(answer.get()) : std::nullopt;
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,4 @@
+// What caller.cu uses from another file.
+__device__ int linked_offset = 17;
+
+__device__ int linked_function(int x) { return 3 * x + linked_offset; }

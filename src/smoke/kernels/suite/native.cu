@@ -1,0 +1,5 @@
+// Machine code alone, with no PTX for the driver to fall back on.
+// build: native
+#include "harness/polynomial.cuh"
+
+CHECK(machine_code) { smoke::check_polynomial(); }

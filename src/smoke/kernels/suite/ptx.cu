@@ -1,0 +1,5 @@
+// PTX alone, which the driver must compile as it loads it.
+// build: ptx
+#include "harness/polynomial.cuh"
+
+CHECK(compiled_by_driver) { smoke::check_polynomial(); }
