@@ -8,6 +8,9 @@
 // Which parts of a file the target reaches. A condition that cannot be decided counts as true and as false.
 namespace gpubuild {
 
+// The oldest architecture that this release of nvcc compiles for.
+int oldest_arch(const Version& cuda);
+
 inline constexpr Passes host_pass = 1;
 // The device passes for this architecture and later ones.
 Passes passes_from(int sm);

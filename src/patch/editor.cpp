@@ -75,7 +75,10 @@ void Editor::remove(Span span) {
   const std::size_t line = source_.line_start(begin);
   const std::size_t following = source_.next_line(end);
   const bool continues_line = source_.token(span.first).place == TokenPlace::Macro;
-  if (!is_blank(end, following)) {
+  if (!is_blank(end, following) && source_.language() == Language::CMake && source_[span.last] == ")" &&
+      is_blank(source_.token(span.first - 1).end(), begin)) {
+    begin = source_.token(span.first - 1).end();
+  } else if (!is_blank(end, following)) {
     end = file.find_first_not_of(" \t", end);
     begin = source_.closes(span.last) && !is_blank(line, begin) ? file.find_last_not_of(" \t", begin - 1) + 1
                                                                 : begin;
@@ -91,6 +94,12 @@ void Editor::remove(Span span) {
 }
 
 void Editor::remove_items(const std::vector<Span>& items, const std::vector<bool>& removed) {
+  const int open = items.empty() ? -1 : source_.parent(items[0].first);
+  const bool stays_a_tuple = source_[open] == "(" && source_[open - 1] != "import" &&
+                             operand_start(source_, open) == open && std::ranges::count(removed, false) == 1;
+  if (stays_a_tuple && !removed.back() && source_[items.back().last] != ",") {
+    insert_after(items.back().last - 1, ",");
+  }
   for (std::size_t first = 0; first < items.size(); ++first) {
     if (!removed[first]) {
       continue;
@@ -105,7 +114,7 @@ void Editor::remove_items(const std::vector<Span>& items, const std::vector<bool
     if (source_[run.last] == ",") {
       remove({run.first, run.last + 1});
     } else {
-      remove({first > 0 && !starts_line ? run.first - 1 : run.first, run.last});
+      remove({first > 0 && !starts_line && !stays_a_tuple ? run.first - 1 : run.first, run.last});
     }
     first = last;
   }
@@ -117,7 +126,8 @@ const std::vector<int>& Editor::import_lines() {
     for (int i = 0; i < source_.size(); ++i) {
       if (source_.language() == Language::Cpp
               ? source_.token(i).place == TokenPlace::Directive && source_.reads(i, {"#", "include"})
-              : source_.is_any(i, {"import", "from"}) && starts_statement(source_, i)) {
+              : source_.language() == Language::Python && source_.is_any(i, {"import", "from"}) &&
+                    starts_statement(source_, i)) {
         import_lines_->push_back(i);
       }
     }
@@ -167,6 +177,8 @@ std::size_t Editor::top_of_file() const {
            source_.reads(first, {"from", "__future__"})) {
       first = source_.line_end(first) + 1;
     }
+  } else if (to_lower(source_[0]) == "cmake_minimum_required") {
+    first = source_.next(1);
   } else if (source_.reads(0, {"#", "pragma", "once"})) {
     first = 4;
   } else if (source_.reads(0, {"#", "ifndef", source_[2], "", "#", "define", source_[2], ""})) {
@@ -223,7 +235,8 @@ void Editor::need_helper(const std::string& text, int use) {
   const std::string gap = source_.language() == Language::Python ? "\n\n" : "\n";
   const std::string_view rest = std::string_view(source_.text()).substr(offset);
   const auto blank_lines = std::ranges::count(rest.substr(0, rest.find_first_not_of("\r\n")), '\n');
-  insert_lines(offset, gap + text + gap.substr(std::min(gap.size(), static_cast<std::size_t>(blank_lines))));
+  insert_lines(offset, (offset == source_.line_start(0) ? "" : gap) + text +
+                           gap.substr(std::min(gap.size(), static_cast<std::size_t>(blank_lines))));
 }
 
 std::vector<Splice> Editor::take_splices() {

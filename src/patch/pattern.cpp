@@ -134,7 +134,9 @@ bool Pattern::fits(const Element& element, const Source& source, int index) cons
   }
   return std::ranges::any_of(element.spellings, [&](std::string_view glob) {
     if (glob.starts_with('"')) {
-      return source.is_string(index) && glob_matches(glob.substr(1, glob.size() - 2), source.content(index));
+      // In CMake and Make a word is a string without its quotes.
+      const bool is_text = source.is_string(index) || (source.is_word(index) && language_ >= Language::CMake);
+      return is_text && glob_matches(glob.substr(1, glob.size() - 2), source.content(index));
     }
     return !source.is_string(index) && !source.is_end(index) &&
            (any_case ? glob_matches(glob, to_lower(source[index])) : glob_matches(glob, source[index]));
@@ -257,12 +259,14 @@ Strings names_in(std::string_view replacement) {
 std::string expand(std::string_view replacement, const Match& match, const Source& source) {
   std::string text;
   for (std::size_t at = 0; at < replacement.size(); ++at) {
-    const auto capture = match.captures.find(leading_name(replacement.substr(at)));
+    const std::string_view rest = replacement.substr(at);
+    const bool braced = rest.starts_with("${");
+    const auto capture = match.captures.find(braced ? before(rest.substr(2), "}") : leading_name(rest));
     if (capture == match.captures.end()) {
       text += replacement[at];
     } else {
       text += source[capture->second];
-      at += capture->first.size();
+      at += capture->first.size() + (braced ? 2 : 0);
     }
   }
   return text;

@@ -65,12 +65,6 @@ Macro predefined(std::string_view name, const PatchTarget& target) {
   return name == "PY_MAJOR_VERSION" ? Macro{true, 3} : Macro{};
 }
 
-Passes passes_of(const PatchTarget& target) {
-  static constexpr std::array oldest_by_major = {20, 20, 20, 20, 20, 20, 20, 20, 20, 30, 30, 35, 50, 75};
-  const auto major = static_cast<std::size_t>(target.cuda.part(0));
-  return host_pass | passes_from(oldest_by_major.at(std::min(major, oldest_by_major.size() - 1)));
-}
-
 int precedence(std::string_view name) {
   static constexpr std::array<std::array<std::string_view, 4>, 6> levels = {
       {{"||", "or"}, {"&&", "and"}, {"==", "!="}, {"<", ">", "<=", ">="}, {"+", "-"}, {"*", "/", "%"}}};
@@ -187,7 +181,7 @@ class Preprocessor {
  public:
   Preprocessor(const PatchTarget& target, std::vector<Branch>& branches)
       : target_(target), branches_(branches) {
-    branches_ = {{.passes = passes_of(target)}};
+    branches_ = {{.passes = static_cast<Passes>(host_pass | passes_from(oldest_arch(target.cuda)))}};
   }
 
   int branch() const { return current_; }
@@ -254,6 +248,11 @@ class Preprocessor {
 };
 
 }  // namespace
+
+int oldest_arch(const Version& cuda) {
+  static constexpr std::array by_major = {20, 20, 20, 20, 20, 20, 20, 20, 20, 30, 30, 35, 50, 75};
+  return by_major.at(std::min(static_cast<std::size_t>(cuda.part(0)), by_major.size() - 1));
+}
 
 Passes passes_from(int sm) {
   Passes passes = 0;

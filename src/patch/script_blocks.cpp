@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <optional>
 
 #include "base/text.h"
@@ -70,7 +71,31 @@ Truth python_test(const Source& source, Span span, const PatchTarget& target) {
   return {};
 }
 
-Truth cmake_test(std::string_view name, const PatchTarget& target) {
+Truth cmake_version_test(const Source& source, int first, const PatchTarget& target) {
+  static const std::map<std::string_view, std::string_view> comparisons = {
+      {"LESS", "<"}, {"LESS_EQUAL", "<="}, {"EQUAL", "=="}, {"GREATER_EQUAL", ">="}, {"GREATER", ">"}};
+  const std::string name = replace_all(replace_all(source.content(first), "${", ""), "}", "");
+  const std::string_view tool = before(name, "_VERSION");
+  const std::string_view part = after(name, "_VERSION");
+  const auto comparison = comparisons.find(replace_all(source[first + 1], "VERSION_", ""));
+  const std::optional<Version> bound = Version::parse(source.content(first + 2));
+  if ((tool != "CUDA" && tool != "CUDAToolkit" && tool != "CMAKE_CUDA_COMPILER") || tool == name ||
+      (!part.empty() && part != "_MAJOR") || comparison == comparisons.end() || !bound ||
+      target.cuda.empty()) {
+    return {};
+  }
+  // Only FindCUDA's version stops at the minor number.
+  const std::strong_ordering order = target.cuda.first(part.empty() ? 2 : 1) <=> *bound;
+  const bool has_patch_number = tool != "CUDA" && part.empty();
+  return compare(comparison->second,
+                 std::is_eq(order) && has_patch_number ? std::strong_ordering::greater : order);
+}
+
+Truth cmake_test(const Source& source, Span span, const PatchTarget& target) {
+  if (span.size() == 3) {
+    return cmake_version_test(source, span.first, target);
+  }
+  const std::string_view name = source[span];
   if (name == "WIN32" || name == "MSVC" || name == "UNIX") {
     return (target.os == Os::Windows) == (name != "UNIX");
   }
@@ -102,7 +127,7 @@ Truth truth_of(const Source& source, Span span, const PatchTarget& target) {
     return truth_of(source, {span.first + 1, span.last - 1}, target);
   }
   return source.language() == Language::Python ? python_test(source, span, target)
-                                               : cmake_test(source[span], target);
+                                               : cmake_test(source, span, target);
 }
 
 class Blocks {

@@ -45,6 +45,19 @@ void declare(Job& job) {
 const std::map<std::string_view, Rewriter>& rewriters() {
   static const std::map<std::string_view, Rewriter> table = {
       {"declare", declare},
+      {"flags", change_flags},
+      {"dropped-archs", remove_dropped_arch_flags},
+      {"add-ptx", add_ptx_to_arch_flags},
+      {"prune-arch-list", prune_arch_lists},
+      {"remove-arch-list", remove_arch_lists},
+      {"toolkit-path", unpin_toolkit_path},
+      {"gpu-gate", open_gpu_gate},
+      {"absolute-includes", make_includes_absolute},
+      {"exec-locals", keep_exec_locals},
+      {"extend-call", extend_call},
+      {"device-property", query_device_property},
+      {"functor-base", drop_functor_base},
+      {"atomic-add", guard_atomic_add},
       {"dispatch-variable", unwrap_dispatch_variable},
       {"python-names", move_python_names},
       {"same-integer-types", unify_integer_types},
@@ -55,6 +68,10 @@ const std::map<std::string_view, Rewriter>& rewriters() {
 const std::map<std::string_view, MatchFilter>& match_filters() {
   static const std::map<std::string_view, MatchFilter> table = {
       {"statement", is_statement},
+      {"body",
+       [](const Source& s, const Match& m) {
+         return s.token(m.span.first).place == TokenPlace::Macro || function_body(s, m.span.first) >= 0;
+       }},
       {"not-member", is_not_member},
       {"unused", is_name_unused},
       {"function", [](const Source& s, const Match& m) { return function_body(s, m.span.first) >= 0; }},

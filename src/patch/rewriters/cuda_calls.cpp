@@ -1,0 +1,113 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "patch/branches.h"
+#include "patch/declarations.h"
+#include "patch/job.h"
+#include "patch/rewriters/registry.h"
+#include "patch/syntax.h"
+
+namespace gpubuild {
+namespace {
+
+// The call that last filled the properties before the token, or -1.
+int properties_query(const Source& source, std::string_view variable, int use) {
+  const int body = function_body(source, use);
+  for (int i = use; i > std::max(body, use - 5000) && body >= 0; --i) {
+    if (source.reads(i, {"cudaGetDeviceProperties", "(", "&", variable, ","})) {
+      return i;
+    }
+  }
+  return -1;
+}
+
+// The device's number is read again at the use, so it must be plain and unchanged since the query.
+bool is_stable(const Source& source, Span device, int query, int use) {
+  const int scope = source.parent(statement_start(source, query));
+  if (device.size() != 1 || use > source.partner(scope)) {
+    return false;
+  }
+  return std::ranges::none_of(uses_of(source, source[device], {device.last, use}), [&](int i) {
+    return source.is_word(i) &&
+           (source.is_any(i + 1, {"=", "+=", "-=", "++", "--"}) || source.is_any(i - 1, {"&", "++", "--"}));
+  });
+}
+
+}  // namespace
+
+void query_device_property(Job& job) {
+  const Source& source = job.source;
+  const Declarations declarations(source);
+  for (const Match& match : job.matches) {
+    const int field = match.span.last - 1;
+    const int variable = field - 2;
+    const Declaration* declaration = declarations.find(variable);
+    const auto attribute = std::ranges::find(job.step.table, source[field],
+                                             [](const auto& row) { return std::string_view(row.first); });
+    if (declaration == nullptr || !declarations.type_has(*declaration, {"cudaDeviceProp"}) ||
+        attribute == job.step.table.end()) {
+      continue;
+    }
+    const int query = properties_query(source, source[variable], field);
+    const Span device{query + 5, source.partner(query + 1)};
+    if (query < 0 || !is_stable(source, device, query, field) || source[field + 1] == "=") {
+      job.report({field, field + 1});
+      continue;
+    }
+    job.editor.replace({variable, field + 1},
+                       fmt::format("device_attribute({}, {})", attribute->second, source[device]));
+    job.support(variable);
+  }
+}
+
+void drop_functor_base(Job& job) {
+  const Source& source = job.source;
+  for (const Match& match : job.matches) {
+    const int close = template_end(source, match.span.last - 1);
+    Span base{match.span.first - (source[match.span.first - 1] == "::" ? 1 : 0), close + 1};
+    base.first -= source.is_any(base.first - 1, {"public", "private", "protected"}) ? 1 : 0;
+    const bool only_base = source[base.first - 1] == ":" && source[base.last] == "{";
+    if (close < 0 || (!only_base && !(source[base.first - 1] == "," && source[base.last] == "{") &&
+                      !(source[base.first - 1] == ":" && source[base.last] == ","))) {
+      job.report({match.span.first, match.span.last - 1});
+    } else {
+      const Span gone =
+          source[base.last] == "," ? Span{base.first, base.last + 1} : Span{base.first - 1, base.last};
+      const bool after_comment =
+          !trim(std::string_view(source.text())
+                    .substr(source.token(gone.first - 1).end(),
+                            source.token(gone.first).begin - source.token(gone.first - 1).end()))
+               .empty();
+      job.editor.replace_bytes(
+          after_comment ? source.token(gone.first).begin : source.token(gone.first - 1).end(),
+          source.token(gone.last - 1).end(), "");
+    }
+  }
+}
+
+void guard_atomic_add(Job& job) {
+  const Source& source = job.source;
+  constexpr int built_in_from = 60;
+  for (const Match& match : job.matches) {
+    const int body = match.span.last - 1;
+    const int first = statement_start(source, match.span.first);
+    const int close = source.partner(body);
+    const bool clashes = (source.branch_at(body).passes & (host_pass | passes_from(built_in_from))) != 0;
+    // In a namespace it hides the built-in one, which is allowed.
+    if (clashes && close >= 0 && source.parent(body) < 0 && source.token(body).place == TokenPlace::Code &&
+        source.token(first).branch == source.token(close).branch) {
+      const bool shares_first =
+          source.line_of(source.token(first - 1).begin) == source.line_of(source.token(first).begin) &&
+          first > 0;
+      const bool shares_last = close + 1 < source.size() && source.line_of(source.token(close + 1).begin) ==
+                                                                source.line_of(source.token(close).begin);
+      job.editor.wrap(
+          {first, close + 1},
+          fmt::format("{}#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600\n", shares_first ? "\n" : ""),
+          shares_last ? "\n#endif\n" : "\n#endif");
+    }
+  }
+}
+
+}  // namespace gpubuild

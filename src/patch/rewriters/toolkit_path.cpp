@@ -1,0 +1,75 @@
+#include <fmt/core.h>
+
+#include "patch/job.h"
+#include "patch/rewriters/registry.h"
+#include "patch/script_flags.h"
+#include "patch/syntax.h"
+
+namespace gpubuild {
+namespace {
+
+constexpr std::string_view usual_root = "/usr/local/cuda";
+
+// The toolkit's root within the word, with any version; empty if there is none.
+std::string_view root_in(std::string_view word) {
+  const std::size_t begin = word.find(usual_root);
+  if (begin == std::string_view::npos) {
+    return {};
+  }
+  const std::size_t end =
+      std::min(word.find_first_not_of("-.0123456789", begin + usual_root.size()), word.size());
+  return end == word.size() || word[end] == '/' ? word.substr(begin, end - begin) : "";
+}
+
+void unpin_in_python(Job& job, int string, std::size_t begin, std::size_t end) {
+  const Source& source = job.source;
+  const std::string_view quote = source[string].substr(0, 1);
+  const Token& token = source.token(string);
+  // Only a plain string that stands alone can become a sum.
+  if (source.content(string).size() + 2 != token.size ||
+      !source.is_any(string - 1, {"[", "(", ",", "=", ":"}) ||
+      !(source.is_any(string + 1, {"]", ")", ",", "}"}) || source.is_end(string + 1))) {
+    return;
+  }
+  const bool has_head = begin > token.begin + 1;
+  const bool has_tail = end + 1 < token.end();
+  job.editor.replace_bytes(has_head ? begin : token.begin, has_tail ? end : token.end(),
+                           fmt::format("{1}os.getenv({0}CUDA_HOME{0}, {0}{3}{0}){2}", quote,
+                                       has_head ? fmt::format("{} + ", quote) : "",
+                                       has_tail ? fmt::format(" + {}", quote) : "", usual_root));
+  job.support(string);
+}
+
+void unpin_in_make(Job& job, int word, std::size_t begin, std::size_t end) {
+  const Source& source = job.source;
+  const bool is_value = source.is_any(word - 1, {"=", ":=", "?="}) && source.is_end(word + 1);
+  if (is_value && source.is_any(word - 2, {"CUDA_HOME", "CUDA_PATH"})) {
+    job.editor.replace(word - 1, "?=");
+  } else if (!source.is_any(word - 1, {"$(wildcard", "-d", "-e", "-f"})) {
+    job.editor.replace_bytes(begin, end, "$(CUDA_HOME)");
+    job.support(word);
+  }
+}
+
+}  // namespace
+
+void unpin_toolkit_path(Job& job) {
+  const Source& source = job.source;
+  for (const ScriptWord& word : script_words(source)) {
+    const std::string_view root = root_in(word.text);
+    if (root.empty()) {
+      continue;
+    }
+    const std::size_t begin = word.begin + static_cast<std::size_t>(root.data() - word.text.data());
+    if (source.language() == Language::Python) {
+      unpin_in_python(job, word.token, begin, begin + root.size());
+    } else if (source.language() == Language::Make) {
+      unpin_in_make(job, word.token, begin, begin + root.size());
+    } else if (!command_of(source, word.token).starts_with("find_")) {
+      job.editor.replace_bytes(begin, begin + root.size(), "${CUDA_HOME}");
+      job.support(word.token);
+    }
+  }
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,175 @@
+#include "patch/script_flags.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "patch/syntax.h"
+
+namespace gpubuild {
+namespace {
+
+bool is_separator(char c) {
+  return is_space(c) || c == ';';
+}
+
+bool is_call(const Source& source, int open) {
+  return source[open] == "(" && operand_start(source, open) < open;
+}
+
+int outermost_bracket(const Source& source, int index) {
+  while (source.parent(index) >= 0) {
+    index = source.parent(index);
+  }
+  return index;
+}
+
+bool is_python_flag_string(const Source& source, int index) {
+  const int open = source.parent(index);
+  if (!source.is_string(index) || starts_statement(source, index) ||
+      source.is_any(index + 1, {"in", "not", "==", "!="}) || source.is_any(index - 1, {"==", "!="}) ||
+      source[open - 1] == "in") {
+    return false;
+  }
+  return !is_call(source, open) ||
+         source.is_any(open - 1, {"append", "insert", "system", "split", "dict", "join"}) ||
+         source[index - 1] == "=";
+}
+
+// The words lose a generator expression around them: $<$<COMPILE_LANGUAGE:CUDA>:-arch=sm_35>.
+void add_words(const Source& source, int index, int group, std::vector<ScriptWord>& words) {
+  const std::string_view content = source.content(index);
+  const bool cmake = source.language() == Language::CMake;
+  for (std::string_view text : split(content, " \t\r\n;")) {
+    if (cmake && text.starts_with("$<") && contains(text, ">:")) {
+      text.remove_prefix(text.rfind(">:") + 2);
+    }
+    while (cmake && text.ends_with('>') && !contains(text, "<")) {
+      text.remove_suffix(1);
+    }
+    words.push_back({text, static_cast<std::size_t>(text.data() - source.text().data()), index, group});
+  }
+}
+
+void remove_python_strings(const Source& source, const std::set<int>& strings, Editor& editor) {
+  std::set<int> lists;
+  for (const int index : strings) {
+    const int open = source.parent(index);
+    const bool is_item =
+        source.is_any(index - 1, {"[", "(", ","}) && source.is_any(index + 1, {"]", ")", ","});
+    const Span statement{operand_start(source, open), index + 2};
+    if (is_item && source[open - 1] == "append" && starts_statement(source, statement.first) &&
+        source.is_end(statement.last)) {
+      editor.remove(statement);
+    } else if (is_item && !is_call(source, open) && !source.reads(index - 1, {"(", source[index], ")"})) {
+      lists.insert(open);
+    } else {
+      const std::string_view content = source.content(index);
+      const auto begin = static_cast<std::size_t>(content.data() - source.text().data());
+      editor.replace_bytes(begin, begin + content.size(), "");
+    }
+  }
+  for (const int open : lists) {
+    const std::vector<Span> items = source.arguments(open);
+    std::vector<bool> removed;
+    removed.reserve(items.size());
+    for (const Span item : items) {
+      removed.push_back(item.size() == 1 && strings.contains(item.first));
+    }
+    editor.remove_items(items, removed);
+  }
+}
+
+// A continued line goes with the backslash that led to it.
+void remove_make_words(const Source& source, Span run, Editor& editor) {
+  if (source.is_end(run.last) && !source.is_end(run.first - 1)) {
+    editor.replace_bytes(source.token(run.first - 1).end(), source.token(run.last - 1).end(), "");
+  } else {
+    editor.replace_bytes(source.token(run.first).begin, source.token(run.last).begin, "");
+  }
+}
+
+}  // namespace
+
+std::string command_of(const Source& source, int index) {
+  if (source.language() == Language::CMake) {
+    return to_lower(source[outermost_bracket(source, index) - 1]);
+  }
+  while (!source.is_end(index - 1)) {
+    --index;
+  }
+  return to_lower(source[index]);
+}
+
+std::vector<ScriptWord> script_words(const Source& source) {
+  std::vector<ScriptWord> words;
+  int line = 0;
+  for (int i = 0; i < source.size(); ++i) {
+    line = source.is_end(i - 1) ? i : line;
+    if (!source.is_live(i) || (!source.is_word(i) && !source.is_string(i))) {
+      continue;
+    }
+    if (source.language() == Language::Python) {
+      if (is_python_flag_string(source, i)) {
+        add_words(source, i, source.parent(i) < 0 ? line : source.parent(i), words);
+      }
+    } else if (source.language() == Language::CMake) {
+      const std::string command = command_of(source, i);
+      const bool appends = command == "string" && source[source.parent(i) + 1] == "APPEND";
+      const bool removes = command == "list" && source[source.parent(i) + 1] != "APPEND";
+      if (source.parent(i) >= 0 && !removes && !command.starts_with("check_") && !command.ends_with("if") &&
+          command != "message" && command != "option" && (command != "string" || appends)) {
+        add_words(source, i, outermost_bracket(source, i), words);
+      }
+    } else if (!source.is_any(line, {"echo", "@echo", "ifeq", "ifneq", "$(info", "$(warning", "$(error"})) {
+      add_words(source, i, line, words);
+    }
+  }
+  return words;
+}
+
+void remove_words(const Source& source, const std::vector<ScriptWord>& words,
+                  const std::vector<bool>& removed, Editor& editor) {
+  const std::string& text = source.text();
+  std::set<int> whole_tokens;
+  for (std::size_t first = 0; first < words.size(); ++first) {
+    if (!removed[first]) {
+      continue;
+    }
+    std::size_t last = first;
+    while (last + 1 < words.size() && removed[last + 1] && words[last + 1].token == words[first].token) {
+      ++last;
+    }
+    std::size_t begin = words[first].begin;
+    std::size_t end = words[last].end();
+    if (trim(source.content(words[first].token)).size() == end - begin) {
+      whole_tokens.insert(words[first].token);
+    } else {
+      const bool has_lead = begin > source.token(words[first].token).begin && is_separator(text[begin - 1]);
+      begin -= has_lead ? 1 : 0;
+      end += !has_lead && end < text.size() && is_separator(text[end]) ? 1 : 0;
+      editor.replace_bytes(begin, end, "");
+    }
+    first = last;
+  }
+  if (source.language() == Language::Python) {
+    remove_python_strings(source, whole_tokens, editor);
+    return;
+  }
+  for (auto at = whole_tokens.begin(); at != whole_tokens.end();) {
+    Span run{*at, *at};
+    for (; at != whole_tokens.end() && *at == run.last; ++at) {
+      ++run.last;
+    }
+    if (source.language() == Language::Make) {
+      remove_make_words(source, run, editor);
+    } else if (source[run.last] == "CACHE") {
+      editor.replace(run, "\"\"");
+    } else {
+      editor.remove(run);
+    }
+  }
+}
+
+}  // namespace gpubuild

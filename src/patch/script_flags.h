@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "patch/editor.h"
+#include "patch/source.h"
+
+namespace gpubuild {
+
+// One word of a command line in a Python, CMake or Make script. A string may hold several.
+struct ScriptWord {
+  std::string_view text;
+  std::size_t begin = 0;
+  int token = 0;
+  int group = 0;  // the same for the words of one list, command or line
+
+  std::size_t end() const { return begin + text.size(); }
+};
+
+// In live code, leaving out messages, docstrings and what is only tested for.
+std::vector<ScriptWord> script_words(const Source& source);
+// Each with its separator, and with its string or list item if nothing is left there.
+void remove_words(const Source& source, const std::vector<ScriptWord>& words,
+                  const std::vector<bool>& removed, Editor& editor);
+// The CMake command or the first word of the Make line that holds the token, in lower case.
+std::string command_of(const Source& source, int index);
+
+}  // namespace gpubuild
