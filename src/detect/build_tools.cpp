@@ -22,6 +22,12 @@ std::vector<Tool> detect_build_tools(const std::optional<Python>& python, const 
   }
   parallel_for(tools.size(), probe_threads, [&](std::size_t i) {
     Tool& tool = tools[i];
+    // pip's cmake is a Python script, which takes longer to start than all the rest of detection.
+    if (python && python->packages.contains(tool.name) &&
+        same_path(parent_of(tool.path), parent_of(python->path))) {
+      tool.version = python->packages.at(tool.name);
+      return;
+    }
     const ProbeResult banner = search.probe(tool.path, {"--version"});
     const std::string_view line = before(banner.output, "\n");
     tool.version = Version::leading(line.substr(std::min(line.size(), line.find_first_of("0123456789"))));

@@ -65,7 +65,7 @@ std::optional<Python> choose_interpreter(const std::string& hint, const Search& 
 
 // Reads what Python would: a .pth file's lines that are folders join the import path.
 void read_site_dirs(Python& python, const Strings& folders) {
-  const Strings wanted{"apex", "ninja", "numpy", "pip", "setuptools", "torchvision", "wheel"};
+  const Strings wanted{"apex", "cmake", "ninja", "numpy", "pip", "setuptools", "torchvision", "wheel"};
   for (const std::string& folder : folders) {
     if (has(python.site_dirs, folder) || !is_folder(folder)) {
       continue;
