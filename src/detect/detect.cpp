@@ -15,7 +15,7 @@ Variables build_variables(const Variables& environment) {
   Strings names = toolkit_variables();
   append(names, compiler_variables());
   append(names, {"PATH", "CPATH", "LIBRARY_PATH", "LD_LIBRARY_PATH", "CUDAARCHS", "TORCH_CUDA_ARCH_LIST",
-                 "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "CONDA_PREFIX", "VIRTUAL_ENV", "PYTORCH_NVCC"});
+                 "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "CONDA_PREFIX", "VIRTUAL_ENV", "TMPDIR"});
   Variables variables(environment.os());
   for (const std::string& name : names) {
     if (environment.has(name)) {

@@ -64,7 +64,7 @@ std::optional<Python> choose_interpreter(const std::string& hint, const Search& 
 }
 
 // Reads what Python would: a .pth file's lines that are folders join the import path.
-void read_site_dirs(Python& python, const Strings& folders) {
+void read_site_dirs(Python& python, const Strings& folders, bool follow_pth = true) {
   const Strings wanted{"apex", "cmake", "ninja", "numpy", "pip", "setuptools", "torchvision", "wheel"};
   for (const std::string& folder : folders) {
     if (has(python.site_dirs, folder) || !is_folder(folder)) {
@@ -75,11 +75,11 @@ void read_site_dirs(Python& python, const Strings& folders) {
       const std::string name = to_lower(before(entry.name, "-"));
       if (entry.name.ends_with("-info") && has(wanted, name)) {
         python.packages.emplace(name, Version::leading(after(entry.name, "-")));
-      } else if (entry.name.ends_with(".pth")) {
+      } else if (follow_pth && entry.name.ends_with(".pth")) {
         const std::string text = try_read(join_path(folder, entry.name), 1 << 16).value_or("");
         for (std::string_view line : lines_of(text)) {
-          if (is_absolute(line) && is_folder(std::string(line))) {
-            add_once(python.site_dirs, line);
+          if (is_absolute(line)) {
+            read_site_dirs(python, {std::string(line)}, false);
           }
         }
       }

@@ -7,6 +7,7 @@
 #include "base/lists.h"
 #include "base/log.h"
 #include "base/path.h"
+#include "base/quoting.h"
 #include "detect/compiler_names.h"
 #include "platform/files.h"
 #include "platform/host.h"
@@ -14,11 +15,6 @@
 
 namespace gpubuild {
 namespace {
-
-// nvcc, Make and PyTorch's Ninja files all paste paths into shell commands unquoted.
-bool is_plain(std::string_view path) {
-  return std::ranges::all_of(path, [](char c) { return is_word_char(c) || contains("/.+-@", {&c, 1}); });
-}
 
 void link_programs(const CudaToolkit& cuda, const std::string& bin) {
   // conda's bin also holds Python and much else that must not come first on PATH.
@@ -59,7 +55,7 @@ void link_libraries(const CudaToolkit& cuda, const std::string& folder) {
 }
 
 void link_toolkit(const CudaToolkit& cuda, Overlay& overlay) {
-  if (cuda.layout == ToolkitLayout::Installer && is_plain(cuda.root)) {
+  if (cuda.layout == ToolkitLayout::Installer && is_plain_path(cuda.root)) {
     return;
   }
   const std::string root = join_path(overlay.home, fmt::format("cuda-{}-{}", cuda.version.first(2).str(),
@@ -88,7 +84,7 @@ void link_compiler(const Toolchain& toolchain, Overlay& overlay) {
   const bool only_path_steers = toolchain.cuda.version < Version{11, 5} && !has(host.origins, origin_default);
   overlay.cxx_by_name = is_clang && toolchain.torch;
   const bool on_path = is_clang ? overlay.cxx_by_name : only_path_steers;
-  if (!on_path && is_plain(host.path)) {
+  if (!on_path && is_plain_path(host.path)) {
     return;
   }
   const std::string folder =
@@ -130,7 +126,7 @@ Overlay prepare_overlay(const Toolchain& toolchain, const std::string& cache_fol
   if (toolchain.os == Os::Windows) {
     return without_links(toolchain);
   }
-  if (!cache_folder.empty() && is_plain(cache_folder)) {
+  if (!cache_folder.empty() && is_plain_path(cache_folder)) {
     try {
       return link_under(cache_folder, toolchain);
     } catch (const Error& error) {

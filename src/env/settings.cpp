@@ -106,6 +106,10 @@ class SettingsWriter {
               unless_system(true, {overlay_.library_dir, join_path(overlay_.library_dir, "stubs")}));
     // PyTorch brings its own CUDA libraries, which this variable would override.
     put_first("LD_LIBRARY_PATH", unless_system(!toolchain_.torch, {overlay_.library_dir}));
+    // nvcc's temporary files pass through a shell and through comma-separated lists.
+    if (current_.get("TMPDIR").find_first_of("$`\"\\,") != std::string::npos) {
+      set("TMPDIR", "");
+    }
     // conda-forge's PyTorch never looks under CUDA_HOME for headers.
     put_first("CPATH", unless_system(toolchain_.torch.has_value(), {overlay_.include_dir}));
   }

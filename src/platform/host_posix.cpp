@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
+#include "base/quoting.h"
 #include "platform/files.h"
 #include "platform/host.h"
 
@@ -108,8 +109,8 @@ std::uint64_t available_memory() {
 
 std::string private_temp_folder() {
   const std::string named = process_environment().get("TMPDIR");
-  const std::string folder =
-      join_path(is_absolute(named) ? named : "/tmp", "gpubuild-" + std::to_string(geteuid()));
+  const std::string folder = join_path(is_absolute(named) && is_plain_path(named) ? named : "/tmp",
+                                       "gpubuild-" + std::to_string(geteuid()));
   mkdir(folder.c_str(), S_IRWXU);
   struct stat info = {};
   if (lstat(folder.c_str(), &info) != 0 || !S_ISDIR(info.st_mode) || info.st_uid != geteuid() ||

@@ -1,11 +1,13 @@
 """Real nvcc, compilers, CMake and PyTorch: the settings must make them all build."""
 
+import shutil
+
 import pytest
 from driver import ids, write
 from stand_ins import isolate
 
 KERNEL = """#include <string>
-#if __CUDACC_VER_MAJOR__ != MAJOR || __GNUC__ > 15
+#if __CUDACC_VER_MAJOR__ != WANTED || __GNUC__ > 15
 #error another toolchain
 #endif
 __global__ void fill(float* out) { *out = 1; }
@@ -50,7 +52,7 @@ def cuda_major(request, gpubuild, installed, new_gcc):
 
 @pytest.mark.parametrize("lists", [None, CMAKE_LANGUAGE, CMAKE_FIND_CUDA], ids=["nvcc", "cmake", "findcuda"])
 def test_builds_fail_without_the_settings_and_succeed_with_them(gpubuild, cuda_major, lists):
-    write(gpubuild.folder / "k.cu", KERNEL.replace("MAJOR", cuda_major))
+    write(gpubuild.folder / "k.cu", KERNEL.replace("WANTED", cuda_major))
     write(gpubuild.folder / "CMakeLists.txt", lists or "")
     command = "rm -rf b; cmake -B b -G Ninja && cmake --build b" if lists else "nvcc k.cu -lcudart -o k"
     assert gpubuild.shell("sh", "-c", command, code=None).returncode != 0
@@ -63,7 +65,7 @@ def test_builds_fail_without_the_settings_and_succeed_with_them(gpubuild, cuda_m
     [("/usr/bin/g++", True), ("/usr/bin/clang++-14", True), ("/usr/bin/clang++-22", False), ("g++", False)],
 )
 def test_predictions_agree_with_the_compiler(gpubuild, cuda_major, compiler, works):
-    write(gpubuild.folder / "k.cu", KERNEL.replace("MAJOR", cuda_major))
+    write(gpubuild.folder / "k.cu", KERNEL.replace("WANTED", cuda_major))
     assert (gpubuild.shell("nvcc", "-ccbin", compiler, "-c", "k.cu", code=None).returncode == 0) == works
     path = gpubuild.shell("sh", "-c", f"command -v {compiler}").stdout.strip()
     gpubuild("doctor", "--quick", "--host-compiler", path, code=0 if works else 1)
@@ -73,7 +75,7 @@ def test_doctor_proves_a_toolchain_under_an_awkward_path(gpubuild, installed):
     isolate(gpubuild)
     folder = gpubuild.folder / "a b'c\"d$HOME`e`é日"
     folder.mkdir()
-    (folder / "cuda").symlink_to(installed("cuda-12.4"))
+    shutil.copytree(installed("cuda-12.4"), folder / "cuda", symlinks=True)
     for name in ("gcc", "g++"):
         (folder / name).symlink_to(f"/usr/bin/{name}")
     variables = {
@@ -86,6 +88,8 @@ def test_doctor_proves_a_toolchain_under_an_awkward_path(gpubuild, installed):
     document = gpubuild.json("doctor", "--arch", "8.6", cwd=folder, **variables)
     assert document["proof"] == {"build": "passed", "runs": []}
     assert ids(document) == ["no-gpu"]
+    write(folder / "k.cu", KERNEL.replace("WANTED", "12"))
+    gpubuild("run", "--", "nvcc", "-c", "k.cu", cwd=folder, **variables)
     report = gpubuild("doctor", **variables).stdout
     assert "not run on a GPU" in report
     assert len(report.splitlines()) <= 24
