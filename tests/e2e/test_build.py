@@ -34,7 +34,8 @@ extern "C" void launch(float*) {}
 """
 TORCH_SETUP = """from setuptools import setup
 from torch.utils.cpp_extension import BuildExtension, CUDAExtension
-setup(name="old", ext_modules=[CUDAExtension("old._core", ["module.cpp", "kernel.cu"])], cmdclass={"build_ext": BuildExtension})
+core = CUDAExtension("old._core", ["module.cpp", "kernel.cu"])
+setup(name="old", ext_modules=[core], cmdclass={"build_ext": BuildExtension})
 """
 
 

@@ -1,4 +1,4 @@
-"""Machines laid out in a folder, for the cases that real tools cannot produce: hung, broken or absent ones."""
+"""Machines laid out in a folder, for what real tools cannot be: hung, broken or absent."""
 
 from driver import script, write
 
