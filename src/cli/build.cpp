@@ -13,7 +13,7 @@
 namespace gpubuild {
 namespace {
 
-struct BuildOptions {
+struct Options {
   std::string project = ".";
   std::string jobs;
   bool install = false;
@@ -22,7 +22,7 @@ struct BuildOptions {
   ExamineOptions examine;
 };
 
-void check_usage(const BuildOptions& options, const Needs& needs) {
+void check_usage(const Options& options, const Needs& needs) {
   if (!options.jobs.empty() && parse_int(options.jobs).value_or(0) < 1) {
     throw Error("--jobs " + options.jobs + " is not a positive number");
   }
@@ -35,7 +35,7 @@ void check_usage(const BuildOptions& options, const Needs& needs) {
 }
 
 // Returns the exit code.
-int build_and_verify(const BuildOptions& options, const BuildJob& job, Steps& steps, Findings& findings) {
+int build_and_verify(const Options& options, const BuildJob& job, Steps& steps, Findings& findings) {
   const FileLock one_build_at_a_time(prepared_state_path(job.needs.folder, "build.lock"));
   const Command command = options.command.empty()
                               ? setuptools_command(job)
@@ -62,7 +62,7 @@ int build_and_verify(const BuildOptions& options, const BuildJob& job, Steps& st
   return has_errors(findings) ? exit_problem : exit_ok;
 }
 
-Outcome build(const BuildOptions& options, const Context& context) {
+Outcome build(const Options& options, const Context& context) {
   require_this_machine(options.choice);
   const Selection selection = select_toolchain(options.choice, options.project, context);
   check_usage(options, selection.needs);
@@ -88,7 +88,7 @@ Outcome build(const BuildOptions& options, const Context& context) {
 }  // namespace
 
 CommandSpec build_command() {
-  const auto options = std::make_shared<BuildOptions>();
+  const auto options = std::make_shared<Options>();
   std::vector<Flag> flags{
       {"DIR", "", "The project; by default the current folder", &options->project},
       {"--install", "", "Also make an editable install, which touches no other package", &options->install},

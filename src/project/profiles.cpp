@@ -9,16 +9,39 @@
 
 namespace gpubuild {
 
+static void fields(Fields& f, Prerequisite& prerequisite) {
+  f("name", prerequisite.name);
+  f("variable", prerequisite.variable);
+  f("holds", prerequisite.holds);
+  if (prerequisite.name.empty() || !is_option_name(prerequisite.variable) || prerequisite.holds.empty()) {
+    f.fail(R"(needs a "name", a "variable" and the path that its folder "holds")");
+  }
+}
+
 static void fields(Fields& f, Profile& profile) {
   f("name", profile.name);
   f("recognize", profile.recognize);
   f("cuda", profile.cuda);
   f("torch", profile.torch);
   f("python", profile.python);
+  f("gcc", profile.gcc);
+  f("clang", profile.clang);
+  f("msvc", profile.msvc);
   f("archs", profile.archs);
   f("variables", profile.variables);
   f("rules", profile.rules);
   f("skip_rules", profile.skip_rules);
+  f("options", profile.options);
+  f("windows_options", profile.windows_options);
+  f("prerequisites", profile.prerequisites);
+  f("opencl", profile.opencl);
+  for (const BuildOptions* options : {&profile.options, &profile.windows_options}) {
+    for (const auto& [name, value] : *options) {
+      if (!is_option_name(name) || value.find('\0') != std::string::npos) {
+        f.fail(fmt::format("sets \"{}\", which cannot be a CMake or Make option", name));
+      }
+    }
+  }
   for (const auto& [name, value] : profile.variables) {
     if (name.empty() || is_digit(name.front()) || !std::ranges::all_of(name, is_word_char) ||
         value.find('\0') != std::string::npos) {
@@ -46,6 +69,10 @@ std::vector<Profile> bundled_profiles() {
 }
 
 }  // namespace
+
+bool is_option_name(std::string_view name) {
+  return !name.empty() && std::ranges::all_of(name, is_word_char);
+}
 
 Profile load_profile(const std::string& name_or_file) {
   Strings names;

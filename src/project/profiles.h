@@ -6,6 +6,8 @@
 
 namespace gpubuild {
 
+bool is_option_name(std::string_view name);
+
 // A bundled profile's name, or a file. Throws Error naming what is wrong with it.
 Profile load_profile(const std::string& name_or_file);
 // The bundled profile that matches the tree, or an empty one.
