@@ -120,6 +120,14 @@ struct Gpu {
   bool visible = true;  // under CUDA_VISIBLE_DEVICES
 };
 
+// A display or compute device on the PCI bus, whether or not it has a driver.
+struct PciCard {
+  std::string vendor;  // "NVIDIA", "AMD" or "Intel"
+  std::string id;      // vendor and device: "1002:67df"
+  std::string name;
+  std::string driver;  // the kernel module or service that holds it; empty if none does
+};
+
 struct Inventory {
   Os os = Os::Linux;
   std::string processor;
@@ -132,6 +140,7 @@ struct Inventory {
   std::vector<HostCompiler> compilers;
   std::optional<Python> python;
   std::vector<Tool> tools;
+  std::vector<PciCard> cards;
   std::optional<Driver> driver;
   std::vector<Gpu> gpus;
 

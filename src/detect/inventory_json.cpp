@@ -78,6 +78,13 @@ static void fields(Fields& f, Tool& tool) {
   f("problem", tool.problem);
 }
 
+static void fields(Fields& f, PciCard& card) {
+  f("vendor", card.vendor);
+  f("id", card.id);
+  f("name", card.name);
+  f("driver", card.driver);
+}
+
 static void fields(Fields& f, Driver& driver) {
   f("version", driver.version);
   f("cuda", driver.cuda);
@@ -120,6 +127,7 @@ static void fields(Fields& f, Inventory& inventory) {
   f("compilers", inventory.compilers);
   f("python", inventory.python);
   f("tools", inventory.tools);
+  f("cards", inventory.cards);
   f("driver", inventory.driver);
   f("gpus", inventory.gpus);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/lists.h"
 #include "base/quoting.h"
 #include "resolve/constraints.h"
 
@@ -22,6 +23,16 @@ bool has_compiler_for(const CudaToolkit& toolkit, const Question& question) {
   return std::ranges::any_of(question.inventory.compilers, [&](const HostCompiler& compiler) {
     return compiler_conflicts(compiler).empty() && pair_conflicts(toolkit, compiler, question).empty();
   });
+}
+
+bool in_conda(const Inventory& inventory) {
+  return !inventory.variables.get("CONDA_PREFIX").empty();
+}
+
+std::string conda_command(const Packages& packages, const Inventory& inventory) {
+  return fmt::format("conda {} -c conda-forge {}",
+                     in_conda(inventory) ? "install" : "create -n " + packages.name,
+                     join(packages.conda, " "));
 }
 
 }  // namespace
@@ -57,35 +68,55 @@ std::optional<int> gcc_to_install(const CudaToolkit& toolkit, const Question& qu
   return std::nullopt;
 }
 
-std::string toolkit_advice(const Version& cuda, const Inventory& inventory) {
+Packages toolkit_packages(const Version& cuda, bool for_torch) {
   const std::string version = cuda.first(2).str();
-  const bool in_conda = !inventory.variables.get("CONDA_PREFIX").empty();
-  const bool has_python = inventory.python && inventory.python->problem.empty();
-  std::string how = "NVIDIA's installer is at developer.nvidia.com/cuda-toolkit-archive";
-  // Only from CUDA 13 do the wheels hold nvcc.
-  if (cuda >= Version{13} && has_python && !in_conda) {
-    how =
-        pip_command(*inventory.python, fmt::format("cuda-toolkit[nvcc,crt,nvvm,cccl,cudart]=={}.*", version));
-  } else if (cuda >= Version{12}) {
-    how = fmt::format("conda {} -c conda-forge cuda-version={} cuda-nvcc cuda-libraries-dev",
-                      in_conda ? "install" : "create -n cuda-" + version, version);
+  Packages packages{.title = "CUDA " + version, .name = "cuda-" + version};
+  if (cuda >= Version{12}) {
+    packages.conda = {"cuda-version=" + version, "cuda-nvcc"};
+    append(packages.conda,
+           for_torch ? Strings{"libcublas-dev", "libcurand-dev", "libcusolver-dev", "libcusparse-dev"}
+                     : Strings{"cuda-libraries-dev"});
   }
-  return fmt::format("install CUDA {}: {}", version, how);
+  // Only from CUDA 13 do the wheels hold nvcc.
+  if (cuda >= Version{13}) {
+    packages.wheels = {
+        fmt::format("cuda-toolkit[nvcc,crt,nvvm,cccl,cudart,cublas,curand,cusolver,cusparse{}]=={}.*",
+                    for_torch ? "" : ",cufft,nvrtc", version)};
+  }
+  return packages;
+}
+
+Packages gcc_packages(std::optional<int> gcc) {
+  const std::string version = gcc ? std::to_string(*gcc) : "";
+  return {.title = gcc ? "gcc " + version : "g++",
+          .name = gcc ? "gcc-" + version : "gcc",
+          .conda = {gcc ? "gxx=" + version : "gxx"}};
+}
+
+std::string toolkit_advice(const Version& cuda, const Inventory& inventory) {
+  const Packages packages = toolkit_packages(cuda, false);
+  const bool has_python = inventory.python && inventory.python->problem.empty();
+  if (packages.conda.empty()) {
+    return fmt::format("install {}: NVIDIA's installer is at developer.nvidia.com/cuda-toolkit-archive",
+                       packages.title);
+  }
+  return fmt::format("install {}: {}", packages.title,
+                     !packages.wheels.empty() && has_python && !in_conda(inventory)
+                         ? pip_command(*inventory.python, packages.wheels.front())
+                         : conda_command(packages, inventory));
 }
 
 std::string gcc_advice(std::optional<int> gcc, const Inventory& inventory) {
-  const std::string version = gcc ? std::to_string(*gcc) : "";
+  const Packages packages = gcc_packages(gcc);
   const PackageCommands* commands = package_commands(inventory);
-  const bool in_conda = !inventory.variables.get("CONDA_PREFIX").empty();
-  std::string how = fmt::format("conda {} -c conda-forge gxx{}",
-                                in_conda ? "install" : "create -n gcc" + version, gcc ? "=" + version : "");
-  if (commands != nullptr && !in_conda) {
+  std::string how = conda_command(packages, inventory);
+  if (commands != nullptr && !in_conda(inventory)) {
     // A distribution carries only a few series, and not always the one asked for.
     how = gcc ? fmt::format("{}\n  (where that package does not exist: {})",
-                            replace_all(commands->gcc, "{}", version), how)
+                            replace_all(commands->gcc, "{}", std::to_string(*gcc)), how)
               : commands->any_gcc;
   }
-  return fmt::format("install {}: {}", gcc ? "gcc " + version : "g++", how);
+  return fmt::format("install {}: {}", packages.title, how);
 }
 
 std::string library_headers_advice(const Toolchain& toolchain) {
