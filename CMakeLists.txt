@@ -35,6 +35,8 @@ if(MINGW)
   target_link_options(gpubuild PRIVATE -municode)
 endif()
 
+include(cmake/packaging.cmake)
+
 if(GPUBUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -74,7 +74,7 @@ Outcome build(const Options& options, const Context& context) {
   }
   record(steps, toolchain_step("doctor", diagnosis));
   if (has_errors(findings)) {
-    return steps_outcome(exit_problem, steps, findings, context);
+    return steps_outcome(exit_problem, steps, findings, selection.needs.folder, context);
   }
   log::progress("Using " + steps.front().detail);
   record(steps, patch_step(diagnosis, findings));
@@ -82,7 +82,7 @@ Outcome build(const Options& options, const Context& context) {
       prepare_job(selection.needs, *diagnosis.toolchain, selection.inventory,
                   activated_environment(selection, context), parse_int(options.jobs).value_or(0));
   const int exit_code = build_and_verify(options, job, steps, findings);
-  return steps_outcome(exit_code, steps, findings, context);
+  return steps_outcome(exit_code, steps, findings, selection.needs.folder, context);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/finding.h"
 #include "base/text.h"
 #include "base/variables.h"
 #include "platform/cache.h"
@@ -34,6 +35,8 @@ struct Context {
 struct Outcome {
   int exit_code = exit_ok;
   std::string output;
+  std::optional<Findings> findings;  // for a CI system, from the commands that judge something
+  std::string project;               // what their files are relative to
 };
 
 struct Flag {

@@ -19,7 +19,8 @@ Outcome doctor(const DoctorOptions& options, const Context& context) {
   return {has_errors(diagnosis.findings) ? exit_problem : exit_ok,
           context.json
               ? doctor_document(diagnosis)
-              : doctor_text(diagnosis, selection.inventory, selection.needs, context.verbose, context.style)};
+              : doctor_text(diagnosis, selection.inventory, selection.needs, context.verbose, context.style),
+          diagnosis.findings, selection.needs.folder};
 }
 
 }  // namespace

@@ -78,10 +78,12 @@ Step patch_step(const Diagnosis& diagnosis, Findings& findings) {
       plan.edits.empty() ? "nothing to repair" : describe(plan) + "; `gpubuild patch --revert` undoes them"};
 }
 
-Outcome steps_outcome(int exit_code, const Steps& steps, const Findings& findings, const Context& context) {
-  return {exit_code, context.json
-                         ? steps_document(exit_code == exit_ok, steps, findings)
-                         : steps_text(steps, context.style) + findings_text(findings, context.style)};
+Outcome steps_outcome(int exit_code, const Steps& steps, const Findings& findings, const std::string& project,
+                      const Context& context) {
+  return {exit_code,
+          context.json ? steps_document(exit_code == exit_ok, steps, findings)
+                       : steps_text(steps, context.style) + findings_text(findings, context.style),
+          findings, project};
 }
 
 }  // namespace gpubuild

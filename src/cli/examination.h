@@ -24,6 +24,7 @@ Step toolchain_step(const std::string& name, const Diagnosis& diagnosis);
 // Applies the planned edits, if any were planned.
 Step patch_step(const Diagnosis& diagnosis, Findings& findings);
 
-Outcome steps_outcome(int exit_code, const Steps& steps, const Findings& findings, const Context& context);
+Outcome steps_outcome(int exit_code, const Steps& steps, const Findings& findings, const std::string& project,
+                      const Context& context);
 
 }  // namespace gpubuild

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "cli/ci_report.h"
+#include "cli/command_table.h"
 #include "cli/parser.h"
 #include "platform/console.h"
 #include "platform/host.h"
@@ -64,8 +66,14 @@ int run_command_line(const Strings& arguments) {
     CommonOptions options;
     const std::vector<CommandSpec> commands = all_commands();
     const Parsed parsed = parse_command_line(arguments, commands, options.flags());
-    const Outcome outcome = parsed.command != nullptr ? parsed.command->run(context_for(options, environment))
-                                                      : Outcome{.output = parsed.text};
+    if (parsed.command == nullptr) {
+      const bool as_table = asks_for(arguments, "--json") && !asks_for(arguments, "--version");
+      print(Stream::Out, as_table ? command_table_document(commands, options.flags()) : parsed.text);
+      return exit_ok;
+    }
+    const Context context = context_for(options, environment);
+    const Outcome outcome = parsed.command->run(context);
+    report_to_github(parsed.command->name, outcome, context);
     print(Stream::Out, shown(outcome.output));
     return outcome.exit_code;
   } catch (const std::exception& error) {

@@ -5,14 +5,17 @@
 #include "base/error.h"
 #include "base/lists.h"
 #include "base/log.h"
+#include "cli/ci_report.h"
 #include "cli/commands.h"
 #include "cli/selection.h"
 #include "patch/line_diff.h"
 #include "platform/files.h"
 #include "platform/host.h"
+#include "platform/writing.h"
 #include "project/scan.h"
 #include "report/findings_text.h"
 #include "report/patch_report.h"
+#include "report/sarif.h"
 
 namespace gpubuild {
 namespace {
@@ -23,6 +26,7 @@ struct Options {
   bool check = false;
   bool revert = false;
   bool list = false;
+  std::string sarif;
   std::string target;
   std::string torch;
   PatchOptions patch;
@@ -80,6 +84,17 @@ Outcome revert(const std::string& folder, const Context& context) {
                              findings_text(reverted.findings, context.style)};
 }
 
+// For CI, each pending edit is a finding too.
+Findings with_pending_edits(const PatchPlan& plan, const Options& options) {
+  const std::vector<Rule> rules = load_rules(options.patch.rule_folders);
+  Findings findings = plan.findings;
+  for (const Edit& edit : plan.edits) {
+    findings.push_back({edit.rule, Severity::Error, std::ranges::find(rules, edit.rule, &Rule::id)->summary,
+                        "", "`gpubuild patch` repairs this", edit.file, edit.line});
+  }
+  return findings;
+}
+
 Outcome patch(const Options& options, const Context& context) {
   const PatchPlan plan = plan_for(options, context);
   const bool writes = !options.diff && !options.check;
@@ -89,6 +104,13 @@ Outcome patch(const Options& options, const Context& context) {
   const Findings& findings = writes ? plan.findings_once_applied : plan.findings;
   const bool pending = !plan.edits.empty() || (options.check && Journal::is_unfinished(options.folder));
   const int exit_code = has_errors(findings) || (options.check && pending) ? exit_problem : exit_ok;
+  const Findings for_ci =
+      options.check && (!options.sarif.empty() || context.environment.has("GITHUB_ACTIONS"))
+          ? with_pending_edits(plan, options)
+          : findings;
+  if (!options.sarif.empty()) {
+    write_file(options.sarif, sarif_document(relative_to_repository(for_ci, options.folder)));
+  }
   std::string diff;
   if (options.diff) {
     for (const FileChange& change : plan.changes) {
@@ -96,7 +118,8 @@ Outcome patch(const Options& options, const Context& context) {
     }
   }
   if (context.json) {
-    return {exit_code, patch_document(exit_code == exit_ok, plan.edits, findings, diff)};
+    return {exit_code, patch_document(exit_code == exit_ok, plan.edits, findings, diff), for_ci,
+            options.folder};
   }
   const Style style = options.diff ? Style() : context.style;
   std::string text = plan.edits.empty() ? fmt::format("Nothing to patch for {}.\n", describe(plan.target))
@@ -111,13 +134,16 @@ Outcome patch(const Options& options, const Context& context) {
     text += writes ? "\nThe same command with --revert undoes them.\n"
                    : "\n--diff shows them, and the same command without --check makes them.\n";
   }
-  return {exit_code, text};
+  return {exit_code, text, for_ci, options.folder};
 }
 
 Outcome run(const Options& options, const Context& context) {
   if ((options.list && options.revert) ||
       ((options.list || options.revert) && (options.diff || options.check))) {
     throw Error("--list and --revert each go without the other, and without --diff and --check");
+  }
+  if (!options.sarif.empty() && !options.check) {
+    throw Error("--sarif goes with --check");
   }
   if (options.list) {
     const std::vector<Rule> rules = load_rules(options.patch.rule_folders);
@@ -142,6 +168,7 @@ CommandSpec patch_command() {
       {"DIR", "", "The project's folder", &options->folder},
       {"--diff", "", "Print the changes as a diff and change nothing", &options->diff},
       {"--check", "", "Change nothing, and exit with 1 if anything would change", &options->check},
+      {"--sarif", "FILE", "With --check, also write what is pending as SARIF", &options->sarif},
       {"--revert", "", "Undo every earlier patch, keeping your own edits", &options->revert},
       {"--list", "", "List the rules", &options->list},
       {"--rules", "DIR", "Also use the .rule files in this folder", &options->patch.rule_folders},

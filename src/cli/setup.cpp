@@ -62,7 +62,8 @@ Outcome setup(const SetupOptions& options, const Context& context) {
       record(steps, smoke_step(selection, context, findings));
     }
   }
-  return steps_outcome(has_errors(findings) ? exit_problem : exit_ok, steps, findings, context);
+  return steps_outcome(has_errors(findings) ? exit_problem : exit_ok, steps, findings, selection.needs.folder,
+                       context);
 }
 
 }  // namespace

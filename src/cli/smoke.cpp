@@ -98,7 +98,8 @@ Outcome smoke(const SmokeArguments& arguments, const Context& context) {
   }
   const SmokeDetail detail{.every_check = context.verbose, .every_timing = options.bench};
   return {.exit_code = exit_code_for(report.verdict),
-          .output = context.json ? smoke_document(report, host) : smoke_text(report, detail, context.style)};
+          .output = context.json ? smoke_document(report, host) : smoke_text(report, detail, context.style),
+          .findings = report.findings};
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #endif
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace gpubuild {
 namespace {
@@ -39,9 +40,13 @@ bool is_terminal(Stream stream) {
 
 std::string printable(std::string_view text) {
   std::string result;
-  for (char c : text) {
+  for (bool line_is_blank = true; !text.empty(); text.remove_prefix(1)) {
+    const char c = text.front();
     const auto byte = static_cast<unsigned char>(c);
-    if ((byte < 0x20 && c != '\n' && c != '\t') || byte == 0x7f) {
+    const bool starts_ci_command =
+        text.starts_with("##[") || text.starts_with("##vso[") || (line_is_blank && text.starts_with("::"));
+    line_is_blank = c == '\n' || (line_is_blank && is_space(c));
+    if ((byte < 0x20 && c != '\n' && c != '\t') || byte == 0x7f || starts_ci_command) {
       result += fmt::format("\\x{:02x}", byte);
     } else {
       result += c;

@@ -4,6 +4,7 @@
 
 #include "base/embedded.h"
 #include "base/json_fields.h"
+#include "base/lists.h"
 #include "base/path.h"
 #include "platform/files.h"
 
@@ -19,6 +20,8 @@ static void fields(Fields& f, Prerequisite& prerequisite) {
 }
 
 static void fields(Fields& f, Profile& profile) {
+  std::string schema_for_editors;
+  f("$schema", schema_for_editors);
   f("name", profile.name);
   f("recognize", profile.recognize);
   f("cuda", profile.cuda);
@@ -52,12 +55,59 @@ static void fields(Fields& f, Profile& profile) {
 
 namespace {
 
+constexpr std::size_t largest_profile = 1 << 20;
+
 Profile parse_profile(std::string_view text, const std::string& source) {
   auto profile = Fields::read<Profile>(text, source, Fields::Unknown::Refuse);
   if (profile.name.empty()) {
     profile.name = file_name(source);
   }
   return profile;
+}
+
+// A profile in the project's own tree is a stranger's, and looking at a project must stay harmless.
+void hold_to_schema(const Json& profile, const std::string& source) {
+  const Json allowed =
+      parse_json(embedded_file("profiles/gpubuild.schema.json"), "the schema").at("properties");
+  const auto refuse = [&](const std::string& what) {
+    throw Error(fmt::format(
+        "{}: a project's own profile may not set {}; if you trust the file, name it with --profile", source,
+        what));
+  };
+  for (const auto& member : profile.items()) {
+    if (!allowed.contains(member.key())) {
+      refuse('"' + member.key() + '"');
+    }
+  }
+  const Json variables = profile.value("variables", Json());
+  const auto names = allowed.at("/variables/propertyNames/enum"_json_pointer).get<Strings>();
+  const auto values = allowed.at("/variables/additionalProperties/enum"_json_pointer).get<Strings>();
+  for (const auto& variable : variables.items()) {
+    if (!has(names, variable.key())) {
+      refuse(fmt::format("the variable {}, only {}", variable.key(), join(names, ", ")));
+    }
+    if (!variable.value().is_string() || !has(values, variable.value().get<std::string>())) {
+      refuse(fmt::format("{} to anything but {}", variable.key(), join(values, ", ")));
+    }
+  }
+}
+
+std::optional<Profile> own_profile(const std::string& folder) {
+  for (const FolderEntry& entry : list_folder(folder)) {
+    if (to_lower(entry.name) != "gpubuild.json") {
+      continue;
+    }
+    const std::string path = join_path(folder, entry.name);
+    // A syntax error quotes the text, which must not be some other file's.
+    if (!is_file(path) || !is_within(real_path(path), folder)) {
+      throw Error(path + " is not a file inside the project");
+    }
+    const std::string text = read_file(path, largest_profile);
+    Profile profile = parse_profile(text, path);
+    hold_to_schema(parse_json(text, path), path);
+    return profile;
+  }
+  return std::nullopt;
 }
 
 std::vector<Profile> bundled_profiles() {
@@ -85,10 +135,13 @@ Profile load_profile(const std::string& name_or_file) {
   if (kind_of(name_or_file) == FileKind::Missing) {
     throw Error(fmt::format("--profile {} is neither a file nor one of {}", name_or_file, join(names, ", ")));
   }
-  return parse_profile(read_file(name_or_file, 1 << 20), name_or_file);
+  return parse_profile(read_file(name_or_file, largest_profile), name_or_file);
 }
 
 Profile recognize_profile(const std::string& folder) {
+  if (std::optional<Profile> own = own_profile(folder)) {
+    return std::move(*own);
+  }
   const auto present = [&](const std::string& pattern) { return !find_paths(folder, pattern).empty(); };
   for (const Profile& profile : bundled_profiles()) {
     if (!profile.recognize.empty() && std::ranges::all_of(profile.recognize, present)) {

@@ -10,7 +10,7 @@ bool is_option_name(std::string_view name);
 
 // A bundled profile's name, or a file. Throws Error naming what is wrong with it.
 Profile load_profile(const std::string& name_or_file);
-// The bundled profile that matches the tree, or an empty one.
+// The tree's own gpubuild.json, else the bundled profile that matches it, else an empty one.
 Profile recognize_profile(const std::string& folder);
 
 }  // namespace gpubuild

@@ -28,6 +28,11 @@ std::string detail(std::string_view label, std::string_view text, const Style& s
 
 }  // namespace
 
+std::string full_text(const Finding& finding) {
+  return finding.message + (finding.evidence.empty() ? "" : "\n" + finding.evidence) +
+         (finding.fix.empty() ? "" : "\nFix: " + finding.fix);
+}
+
 std::string findings_text(Findings findings, const Style& style) {
   std::ranges::stable_sort(findings, {}, &Finding::severity);
   std::string text;

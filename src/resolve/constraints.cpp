@@ -143,6 +143,10 @@ Conflicts compiler_conflicts(const HostCompiler& compiler) {
 
 Conflicts pair_conflicts(const CudaToolkit& toolkit, const HostCompiler& compiler, const Question& question) {
   Conflicts conflicts;
+  const Profile& profile = question.needs.profile;
+  const VersionRange& not_gcc = compiler.kind == CompilerKind::Clang ? profile.clang : profile.msvc;
+  check_profile(profile, name_of(compiler.kind), compiler.kind == CompilerKind::Gcc ? profile.gcc : not_gcc,
+                compiler.version, Part::Compiler, conflicts);
   check_header_limits(toolkit, compiler, conflicts);
   const Version& glibc = compiler.glibc.empty() ? question.inventory.glibc : compiler.glibc;
   for (const KnownConflict& known : compatibility().conflicts) {
