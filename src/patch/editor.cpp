@@ -52,6 +52,23 @@ void Editor::wrap(Span span, std::string_view opening, std::string_view closing)
   insert_after(span.last - 1, closing);
 }
 
+void Editor::guard(Span span, std::string_view condition) {
+  const std::string_view file = source_.text();
+  const std::size_t begin = source_.token(span.first).begin;
+  const std::size_t line = source_.line_start(begin);
+  const bool starts_line = trim(file.substr(line, begin - line)).empty();
+  replace_bytes(starts_line ? line : begin, starts_line ? line : begin,
+                (starts_line ? "" : "\n") + std::string(condition) + "\n");
+  const std::size_t end = source_.token(span.last - 1).end();
+  const std::size_t next = source_.next_line(end);
+  const std::string_view rest = trim(file.substr(end, next - end));
+  if ((rest.empty() || rest.starts_with("//")) && file[next - 1] == '\n') {
+    replace_bytes(next, next, "#endif\n");
+  } else {
+    replace_bytes(end, end, "\n#endif\n");
+  }
+}
+
 void Editor::remove(Span span) {
   if (span.size() == 0) {
     return;
@@ -225,9 +242,14 @@ void Editor::need_import(const std::string& name, int use) {
   }
 }
 
+bool Editor::has_line(std::string_view line) const {
+  return contains(source_.text(), std::string(line) + "\n") ||
+         contains(source_.text(), std::string(line) + "\r\n");
+}
+
 void Editor::need_helper(const std::string& text, int use) {
   const int anchor = anchor_for(use);
-  if (is_inserted(text, anchor, use) || contains(source_.text(), before(text, "\n"))) {
+  if (is_inserted(text, anchor, use) || has_line(before(text, "\n"))) {
     return;
   }
   const std::size_t offset =

@@ -29,6 +29,8 @@ class Editor {
   void insert_before(int index, std::string_view text);
   void insert_after(int index, std::string_view text);
   void wrap(Span span, std::string_view opening, std::string_view closing);
+  // Puts the tokens under a preprocessor condition, such as "#ifndef _WIN32".
+  void guard(Span span, std::string_view condition);
   // Takes lines that become empty with it, and leaves `pass` in a Python block that would have nothing else.
   void remove(Span span);
   // Removes parts of a comma-separated list, each with a comma.
@@ -53,6 +55,7 @@ class Editor {
   // True if an earlier insertion of the text serves this token too; else notes one at the anchor.
   bool is_inserted(const std::string& text, int anchor, int use);
   std::size_t top_of_file() const;
+  bool has_line(std::string_view line) const;
 
   const Source& source_;
   std::vector<Splice> splices_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,20 @@ struct Job {
     for (const std::string& text : step.helpers) {
       editor.need_helper(text, use);
     }
+  }
+
+  // The right side of the step's row of data for the key; empty if there is none.
+  std::string_view data(std::string_view key) const {
+    for (const auto& [left, right] : step.table) {
+      if (left == key) {
+        return right;
+      }
+    }
+    return {};
+  }
+
+  bool admits(const Match& match) const {
+    return std::ranges::all_of(step.filters, [&](MatchFilter filter) { return filter(source, match); });
   }
 
   // Gives the step's message for a place that cannot be rewritten safely. There, $name is the span's text.

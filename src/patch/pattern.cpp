@@ -195,7 +195,8 @@ std::optional<Match> Pattern::match_at(const Source& source, int index) const {
     return std::nullopt;
   }
   // A name is not matched as the tail of a longer one, nor where a directive defines or tests it.
-  const bool in_directive = source.token(index).place == TokenPlace::Directive && source[index] != "#";
+  const bool in_directive = source.token(index).place == TokenPlace::Directive && source[index] != "#" &&
+                            !is_condition_value(source, index);
   if (in_directive || (source.is_word(index) && is_qualified(source, index))) {
     return std::nullopt;
   }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstdlib>
@@ -58,6 +59,11 @@ Macro predefined(std::string_view name, const PatchTarget& target) {
   if (name == "TORCH_VERSION_MAJOR" || name == "TORCH_VERSION_MINOR") {
     return target.torch >= Version{1, 8} ? Macro{true, target.torch.part(name.ends_with("MAJOR") ? 0 : 1)}
                                          : Macro{};
+  }
+  if (cuda >= Version{12} && (name == "CUB_VERSION" || name == "THRUST_VERSION")) {
+    // CUDA 12.N came with CCCL 2.(N - 1), and 13.N comes with 3.N.
+    const int minor = cuda.part(0) == 12 ? std::max(cuda.part(1) - 1, 0) : cuda.part(1);
+    return {{}, (cuda.part(0) - std::int64_t{10}) * 100000 + std::int64_t{minor} * 100};
   }
   if (name == "TORCH_CHECK" && target.torch >= Version{1, 2}) {
     return {true, {}};

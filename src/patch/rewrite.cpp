@@ -57,11 +57,7 @@ class FileRewrite {
  private:
   bool run_step(const Rule& rule, const Step& step) {
     Job job{step, file_, source_, tree_};
-    for (const Search& search : step.searches) {
-      if (Keywords::is_met(search.requirement, keywords_)) {
-        run_search(search, job);
-      }
-    }
+    run_searches(job);
     if (step.rewriter != nullptr && (step.searches.empty() || !job.matches.empty())) {
       step.rewriter(job);
     }
@@ -77,21 +73,28 @@ class FileRewrite {
     return true;
   }
 
-  void run_search(const Search& search, Job& job) const {
-    for (Match& match : search.pattern.find_all(source_)) {
-      if (!std::ranges::all_of(job.step.filters,
-                               [&](MatchFilter admits) { return admits(source_, match); })) {
-        continue;
+  void run_searches(Job& job) const {
+    std::vector<std::pair<const Search*, Match>> found;
+    for (const Search& search : job.step.searches) {
+      if (Keywords::is_met(search.requirement, keywords_)) {
+        for (Match& match : search.pattern.find_all(source_)) {
+          if (job.admits(match)) {
+            found.emplace_back(&search, std::move(match));
+          }
+        }
       }
-      if (!search.replacement) {
+    }
+    std::ranges::stable_sort(found, {}, [](const auto& entry) { return entry.second.span.first; });
+    for (auto& [search, match] : found) {
+      if (!search->replacement) {
         (job.step.rewriter != nullptr ? job.matches : job.reported).push_back(std::move(match));
         continue;
       }
       job.support(match.span.first);
-      if (search.replacement->empty()) {
+      if (search->replacement->empty()) {
         job.editor.remove(match.focus);
       } else {
-        job.editor.replace(match.focus, expand(*search.replacement, match, source_));
+        job.editor.replace(match.focus, expand(*search->replacement, match, source_));
       }
     }
   }

@@ -136,6 +136,32 @@ int function_body(const Source& source, int index) {
   return body;
 }
 
+bool is_device_code(const Source& source, int index) {
+  const int body = function_body(source, index);
+  for (int i = body < 0 ? body : statement_start(source, body); i < body; i = source.next(i)) {
+    if (source.is_any(i, {"__device__", "__global__", "C10_HOST_DEVICE", "C10_DEVICE"})) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool is_plain_long(const Source& source, int index) {
+  return source[index] == "long" && !source.is_any(index - 1, {"long", "unsigned", "signed", "int", "##"}) &&
+         !source.is_any(index + 1, {"long", "unsigned", "double", "##"}) &&
+         !source.reads(index + 1, {"int", "unsigned"});
+}
+
+bool is_condition_value(const Source& source, int index) {
+  int first = index;
+  while (first > index - reach && source.token(first - 1).place == TokenPlace::Directive &&
+         !source.is_end(first - 1)) {
+    --first;
+  }
+  return index > first + 1 && source.is_any(first + 1, {"if", "elif"}) && source[index - 1] != "defined" &&
+         !source.reads(index - 2, {"defined", "("});
+}
+
 bool is_at_namespace_scope(const Source& source, int index) {
   for (int open = source.parent(index); open >= 0; open = source.parent(open)) {
     if (source[open] != "{" || !opens_namespace(source, open)) {
@@ -162,7 +188,17 @@ std::vector<int> uses_of(const Source& source, std::string_view name, Span span)
 
 bool is_guarded(const Source& source, int index) {
   int header = source.branch_at(index).opener;
-  if (source.is_any(header, {"try", "except"})) {
+  if (source[header] == "try") {
+    int handler = index;
+    while (handler < index + 10 * reach && source.is_under_branch_of(handler, index)) {
+      ++handler;
+    }
+    const std::string_view caught = source[Span{handler, source.line_end(handler)}];
+    return source.reads(handler, {"except", ":"}) || contains(caught, "ImportError") ||
+           contains(caught, "ModuleNotFoundError") || contains(caught, "AttributeError") ||
+           caught.starts_with("except Exception");
+  }
+  if (source[header] == "except") {
     return true;
   }
   // An else is guarded by the test of its if.

@@ -22,8 +22,15 @@ int previous_code(const Source& source, int index);
 bool starts_statement(const Source& source, int index);
 int statement_start(const Source& source, int index);
 
+// Whether the token is evaluated by an #if or #elif, and not merely tested with `defined`.
+bool is_condition_value(const Source& source, int index);
+
 // The '{' of the outermost function that holds the token, or -1.
 int function_body(const Source& source, int index);
+// Whether that function is marked __device__ or __global__.
+bool is_device_code(const Source& source, int index);
+// Whether the token is a `long` that is no part of `long long`, `unsigned long` or `long double`.
+bool is_plain_long(const Source& source, int index);
 // Outside every function, class and macro; perhaps in a namespace.
 bool is_at_namespace_scope(const Source& source, int index);
 // The rest of the block that the name is declared in.
@@ -31,7 +38,8 @@ Span scope_after(const Source& source, int name);
 // The places in the span where the name stands unqualified.
 std::vector<int> uses_of(const Source& source, std::string_view name, Span span);
 
-// Whether Python code is directly under a `try` or `except`, or under a test of versions or attributes.
+// Whether Python code is directly under a `try` with a fallback for missing names, under an `except`, or
+// under a test of versions or attributes.
 bool is_guarded(const Source& source, int index);
 
 }  // namespace gpubuild

@@ -160,8 +160,8 @@ bool Tree::any_file_has(const Search& search) const {
   });
 }
 
-std::vector<const TreeFile*> Tree::direct_includes(const TreeFile& file, const Source& source) const {
-  std::vector<const TreeFile*> found;
+Tree::Includes Tree::direct_includes(const TreeFile& file, const Source& source) const {
+  Includes found;
   for (int i = 0; i < source.size(); ++i) {
     if (source.token(i).place != TokenPlace::Directive || !source.reads(i, {"#", "include"})) {
       continue;
@@ -180,24 +180,34 @@ std::vector<const TreeFile*> Tree::direct_includes(const TreeFile& file, const S
         longest = shared;
       }
     }
-    found.insert(found.end(), nearest_files.begin(), nearest_files.end());
+    append(found.files, nearest_files);
+    found.names[std::string(name)] = !nearest_files.empty();
   }
   return found;
 }
 
+const Tree::Includes& Tree::includes_of(const TreeFile& header) const {
+  return remembered<Includes>(&header, nullptr, [&] { return direct_includes(header, load(header)); });
+}
+
 std::set<const TreeFile*> Tree::included_by(const TreeFile& file, const Source& source) const {
-  using Files = std::vector<const TreeFile*>;
   std::set<const TreeFile*> seen;
-  for (Files pending = direct_includes(file, source); !pending.empty();) {
+  for (std::vector<const TreeFile*> pending = direct_includes(file, source).files; !pending.empty();) {
     const TreeFile* header = pending.back();
     pending.pop_back();
     if (header != &file && seen.insert(header).second) {
-      const auto& more =
-          remembered<Files>(header, nullptr, [&] { return direct_includes(*header, load(*header)); });
-      pending.insert(pending.end(), more.begin(), more.end());
+      append(pending, includes_of(*header).files);
     }
   }
   return seen;
+}
+
+std::map<std::string, bool> Tree::headers_named_by(const TreeFile& file, const Source& source) const {
+  std::map<std::string, bool> names = direct_includes(file, source).names;
+  for (const TreeFile* header : included_by(file, source)) {
+    names.insert(includes_of(*header).names.begin(), includes_of(*header).names.end());
+  }
+  return names;
 }
 
 bool Tree::is_surely_built(const TreeFile& file) const {
@@ -223,7 +233,7 @@ bool Tree::is_surely_built(const TreeFile& file) const {
     }
     return names;
   });
-  return built.contains(file.path);
+  return built.contains(file.path) && !contains(file_name(file.path), ".h") && !file.path.ends_with(".cuh");
 }
 
 }  // namespace gpubuild

@@ -44,6 +44,8 @@ class Tree {
   // The project's files that the source includes, directly or not. A name is matched by its ending, since
   // include folders are not known.
   std::set<const TreeFile*> included_by(const TreeFile& file, const Source& source) const;
+  // Every header that the source or those files name, as written, and whether it is one of the project's.
+  std::map<std::string, bool> headers_named_by(const TreeFile& file, const Source& source) const;
   bool file_has(const TreeFile& file, const Search& search) const;
   // Whether the build runs or compiles the file whatever its options, as far as the scripts show.
   bool is_surely_built(const TreeFile& file) const;
@@ -64,7 +66,12 @@ class Tree {
 
   void list(const Strings& exclude);
   void scan();
-  std::vector<const TreeFile*> direct_includes(const TreeFile& file, const Source& source) const;
+  struct Includes {
+    std::vector<const TreeFile*> files;
+    std::map<std::string, bool> names;
+  };
+  Includes direct_includes(const TreeFile& file, const Source& source) const;
+  const Includes& includes_of(const TreeFile& header) const;
   Memo& memo_for(const void* key, const void* second_key) const;
 
   std::string folder_;

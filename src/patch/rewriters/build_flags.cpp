@@ -58,12 +58,14 @@ void change_flags(Job& job) {
     const std::vector<std::string_view> globs = split(old_flag, " ");
     for (std::size_t first = 0; first + globs.size() <= words.size(); ++first) {
       const auto found = std::span(words).subspan(first, globs.size());
-      if (!std::ranges::equal(globs, found, glob_matches, {}, &ScriptWord::text)) {
+      if (!std::ranges::equal(globs, found, glob_matches, {}, &ScriptWord::text) ||
+          !job.admits({.span = {found[0].token, found[0].token + 1}})) {
         continue;
       }
       std::fill_n(removed.begin() + static_cast<std::ptrdiff_t>(first), globs.size(), new_flag.empty());
       if (!new_flag.empty()) {
-        job.editor.replace_bytes(found.back().begin, found.back().end(), new_flag);
+        job.editor.replace_bytes(found.back().begin, found.back().end(),
+                                 replace_all(new_flag, "*", found.back().text));
       }
     }
   }

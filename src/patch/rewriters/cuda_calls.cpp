@@ -43,10 +43,9 @@ void query_device_property(Job& job) {
     const int field = match.span.last - 1;
     const int variable = field - 2;
     const Declaration* declaration = declarations.find(variable);
-    const auto attribute = std::ranges::find(job.step.table, source[field],
-                                             [](const auto& row) { return std::string_view(row.first); });
+    const std::string_view attribute = job.data(source[field]);
     if (declaration == nullptr || !declarations.type_has(*declaration, {"cudaDeviceProp"}) ||
-        attribute == job.step.table.end()) {
+        attribute.empty()) {
       continue;
     }
     const int query = properties_query(source, source[variable], field);
@@ -56,7 +55,7 @@ void query_device_property(Job& job) {
       continue;
     }
     job.editor.replace({variable, field + 1},
-                       fmt::format("device_attribute({}, {})", attribute->second, source[device]));
+                       fmt::format("device_attribute({}, {})", attribute, source[device]));
     job.support(variable);
   }
 }
@@ -97,15 +96,7 @@ void guard_atomic_add(Job& job) {
     // In a namespace it hides the built-in one, which is allowed.
     if (clashes && close >= 0 && source.parent(body) < 0 && source.token(body).place == TokenPlace::Code &&
         source.token(first).branch == source.token(close).branch) {
-      const bool shares_first =
-          source.line_of(source.token(first - 1).begin) == source.line_of(source.token(first).begin) &&
-          first > 0;
-      const bool shares_last = close + 1 < source.size() && source.line_of(source.token(close + 1).begin) ==
-                                                                source.line_of(source.token(close).begin);
-      job.editor.wrap(
-          {first, close + 1},
-          fmt::format("{}#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600\n", shares_first ? "\n" : ""),
-          shares_last ? "\n#endif\n" : "\n#endif");
+      job.editor.guard({first, close + 1}, "#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600");
     }
   }
 }

@@ -87,10 +87,7 @@ class NameMover {
 
  private:
   bool is_exempt(int index) const {
-    const Match match{.span = {index, index + 1}};
-    return !source_.is_live(index) || !std::ranges::all_of(job_.step.filters, [&](MatchFilter admits) {
-      return admits(source_, match);
-    });
+    return !source_.is_live(index) || !job_.admits({.span = {index, index + 1}});
   }
 
   bool is_gone(std::string_view dotted) const {

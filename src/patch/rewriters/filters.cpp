@@ -1,0 +1,121 @@
+#include <algorithm>
+
+#include "patch/branches.h"
+#include "patch/rewriters/registry.h"
+#include "patch/script_flags.h"
+#include "patch/syntax.h"
+
+namespace gpubuild {
+namespace {
+
+bool is_statement(const Source& source, const Match& match) {
+  return starts_statement(source, match.span.first) &&
+         (source.language() != Language::Python || source.is_end(match.span.last));
+}
+
+bool is_name_unused(const Source& source, const Match& match) {
+  const auto name = match.captures.find("name");
+  if (name == match.captures.end()) {
+    return false;
+  }
+  const bool python = source.language() == Language::Python;
+  const Span scope = python ? Span{0, source.size()} : scope_after(source, name->second.first);
+  for (int i = scope.first; i < scope.last; ++i) {
+    if (source[i] == source[name->second] && i != name->second.first && !is_qualified(source, i)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool is_in_function(const Source& source, const Match& match) {
+  return function_body(source, match.span.first) >= 0;
+}
+
+bool is_in_body(const Source& source, const Match& match) {
+  return source.token(match.span.first).place == TokenPlace::Macro || is_in_function(source, match);
+}
+
+bool is_in_namespace(const Source& source, const Match& match) {
+  return is_at_namespace_scope(source, match.span.first);
+}
+
+// As against a bare word given to a macro: DEFINE_OP(and).
+bool is_operator(const Source& source, const Match& match) {
+  const int word = match.span.first;
+  return !source.is_any(word + 1, {",", ")", "##", ";", "."}) && !source.is_any(word - 1, {"#", "##"});
+}
+
+// Whether a Python list, or a variable that it goes into, is handed over under one of the keys.
+bool is_listed_under(const Source& source, int item, std::initializer_list<std::string_view> keys) {
+  const auto is_key = [&](int value) {
+    const int key = source[value - 2] == "]" ? value - 3 : value - 2;
+    return source.is_any(value - 1, {":", "=", "+="}) && std::ranges::count(keys, source.content(key)) > 0;
+  };
+  const int list = source.parent(item);
+  if (is_key(list) || (source.is_any(list - 1, {"append"}) && source[list - 3] == "]" &&
+                       std::ranges::count(keys, source.content(list - 4)) > 0)) {
+    return true;
+  }
+  const int variable = statement_start(source, list < 0 ? item : list);
+  return source.parent(list) < 0 && source.is_any(variable + 1, {"=", "+=", "."}) &&
+         std::ranges::any_of(uses_of(source, source[variable], {0, source.size()}), is_key);
+}
+
+bool is_in_cmake_options(const Source& source, int word) {
+  const std::string command = command_of(source, word);
+  return (command == "add_compile_options" || command == "target_compile_options" ||
+          command == "add_definitions") &&
+         !contains(source[word], "$<");
+}
+
+// In CMake, an option under any condition is taken to be meant for the compilers that get there.
+bool is_host_flag(const Source& source, const Match& match) {
+  const int word = match.span.first;
+  if (source.language() == Language::Python) {
+    return is_listed_under(source, word, {"cxx", "extra_cflags", "extra_compile_args"});
+  }
+  const int first = source.parent(word) + 1;
+  const std::string_view variable = source[source[first] == "APPEND" ? first + 1 : first];
+  return source.branch_at(word).certain &&
+         (is_in_cmake_options(source, word) || variable.starts_with("CMAKE_CXX_FLAGS") ||
+          variable.starts_with("CMAKE_C_FLAGS"));
+}
+
+bool is_bare_nvcc_flag(const Source& source, const Match& match) {
+  const int word = match.span.first;
+  if (source.language() != Language::Python) {
+    return is_in_cmake_options(source, word) && command_of(source, word) != "add_definitions";
+  }
+  const std::string_view previous = source.content(word - 2);
+  return is_listed_under(source, word, {"nvcc", "extra_cuda_cflags"}) && previous != "-Xcompiler" &&
+         previous != "--compiler-options" && !contains(source.content(word), " ");
+}
+
+}  // namespace
+
+const std::map<std::string_view, MatchFilter>& match_filters() {
+  using S = const Source&;
+  using M = const Match&;
+  static const std::map<std::string_view, MatchFilter> table = {
+      {"body", is_in_body},
+      {"declaration", [](S source, M match) { return !is_in_body(source, match); }},
+      {"device", [](S source, M match) { return is_device_code(source, match.span.first); }},
+      {"function", is_in_function},
+      {"host-flags", is_host_flag},
+      {"namespace", is_in_namespace},
+      {"not-member",
+       [](S source, M match) { return is_in_namespace(source, match) || is_in_function(source, match); }},
+      {"nvcc-flags", is_bare_nvcc_flag},
+      {"operator", is_operator},
+      {"plain-long", [](S source, M match) { return is_plain_long(source, match.focus.first); }},
+      {"sm70",
+       [](S source, M match) { return (source.branch_at(match.span.first).passes & passes_from(70)) != 0; }},
+      {"statement", is_statement},
+      {"unguarded", [](S source, M match) { return !is_guarded(source, match.span.first); }},
+      {"unused", is_name_unused},
+  };
+  return table;
+}
+
+}  // namespace gpubuild

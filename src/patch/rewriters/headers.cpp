@@ -1,0 +1,112 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "patch/job.h"
+#include "patch/rewriters/registry.h"
+#include "patch/syntax.h"
+
+namespace gpubuild {
+namespace {
+
+bool fits_any(std::string_view globs, std::string_view text) {
+  return std::ranges::any_of(split(globs, " "),
+                             [&](std::string_view glob) { return glob_matches(glob, text); });
+}
+
+}  // namespace
+
+void include_header_for_name(Job& job) {
+  const std::map<std::string, bool> named = job.tree.headers_named_by(job.file, job.source);
+  for (const Match& match : job.matches) {
+    for (const auto& [names, header] : job.step.table) {
+      if (!named.contains(header) && fits_any(names, job.source[match.span.last - 1])) {
+        job.editor.need_import("<" + header + ">", match.span.first);
+      }
+    }
+  }
+}
+
+// Any header that the data does not know might bring the name, so the file is then left alone.
+void include_once_implied_header(Job& job) {
+  bool relied = false;
+  for (const auto& [header, is_own] : job.tree.headers_named_by(job.file, job.source)) {
+    const bool once_brought_it = fits_any(job.data("once"), header);
+    if (!is_own && !once_brought_it && !fits_any(job.data("never"), header)) {
+      return;
+    }
+    relied = relied || once_brought_it;
+  }
+  for (const Match& match : relied ? job.matches : std::vector<Match>()) {
+    job.support(match.span.first);
+  }
+}
+
+void define_constant(Job& job) {
+  std::set<std::string_view> defined;
+  for (int i = 0; i < job.source.size(); ++i) {
+    if (job.source.reads(i, {"#", "define"})) {
+      defined.insert(job.source[i + 2]);
+    }
+  }
+  for (const Match& match : job.matches) {
+    const std::string_view name = job.source[match.span];
+    if (!defined.contains(name) && !job.data(name).empty()) {
+      job.editor.need_helper(fmt::format("#ifndef {0}\n#define {0}{1}{2}\n#endif\n", name,
+                                         job.data(name).starts_with('(') ? "" : " ", job.data(name)),
+                             match.span.first);
+    }
+  }
+}
+
+void guard_posix_header(Job& job) {
+  const Source& source = job.source;
+  const std::map<std::string, bool> named = job.tree.headers_named_by(job.file, source);
+  std::map<std::string, bool> is_needed;
+  for (const Match& match : job.matches) {
+    const int name = match.span.last - 1;
+    const std::string header(source.content(name));
+    // Under a condition of the project's own, it is presumably meant for the systems that have it.
+    const int opener = source.branch_at(name).opener;
+    const bool conditional = !source.branch_at(name).certain && (opener != 0 || source[1] != "ifndef");
+    if (conditional || (named.contains(header) && named.at(header))) {
+      continue;
+    }
+    if (!is_needed.contains(header)) {
+      const std::vector<std::string_view> globs = split(job.data(header), " ");
+      bool& needed = is_needed[header];
+      for (int i = 0; i < source.size() && !needed; ++i) {
+        needed = source.is_word(i) && source.token(i).place != TokenPlace::Directive &&
+                 !is_qualified(source, i) && std::ranges::any_of(globs, [&](std::string_view glob) {
+                   return glob.ends_with('(') ? source[i + 1] == "(" && source[i] == before(glob, "(")
+                                              : glob_matches(glob, source[i]);
+                 });
+      }
+    }
+    if (is_needed.at(header)) {
+      job.report({name, name + 1});
+    } else {
+      job.editor.guard(match.span, "#ifndef _WIN32");
+    }
+  }
+}
+
+void guard_affinity(Job& job) {
+  const Source& source = job.source;
+  std::set<int> bodies;
+  for (const Match& match : job.matches) {
+    bodies.insert(function_body(source, match.span.first));
+  }
+  for (const int body : bodies) {
+    const Span inside{body + 1, source.partner(body)};
+    const std::string header = to_lower(source[Span{statement_start(source, body), body}]);
+    if (inside.size() > 0 && contains(before(header, "("), "void ") &&
+        contains(before(header, "("), "affinity") &&
+        source.token(body).branch == source.token(inside.last).branch) {
+      job.editor.guard(inside, "#ifndef _WIN32");
+    }
+  }
+}
+
+}  // namespace gpubuild

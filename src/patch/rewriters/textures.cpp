@@ -1,0 +1,104 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "patch/job.h"
+#include "patch/rewriters/registry.h"
+#include "patch/syntax.h"
+
+// A texture reference becomes a __device__ variable that holds a texture object, and a host-side binder with
+// its settings. Fetches keep their filtering and what they give out of range.
+namespace gpubuild {
+namespace {
+
+bool is_fetch(const Source& source, int use) {
+  return source.is_any(use - 2, {"tex1Dfetch", "tex1D", "tex2D", "tex3D"}) && source[use - 1] == "(" &&
+         source[use + 1] == ",";
+}
+
+bool is_setting(const Source& source, int use) {
+  return source[use + 1] == "." && source.is_any(use + 2, {"addressMode", "filterMode", "normalized"});
+}
+
+// The binder's method for a call that binds the texture at this argument; empty if it is not one, or leaves
+// the size open or asks for an offset.
+std::string_view binding_of(const Source& source, int use) {
+  const int open = source.parent(use);
+  const std::vector<Span> arguments = source.arguments(open);
+  if (source[use + 1] != "," || is_qualified(source, open - 1)) {
+    return {};
+  }
+  if (source[open - 1] == "cudaBindTextureToArray") {
+    return use == open + 1 ? "bind_array" : "";
+  }
+  if (use != open + 3 || !source.is_any(open + 1, {"0", "NULL", "nullptr"})) {
+    return {};
+  }
+  if (source[open - 1] == "cudaBindTexture2D") {
+    return "bind_2d";
+  }
+  const bool has_size =
+      arguments.size() == 5 || (arguments.size() == 4 && !contains(to_lower(source[arguments[3]]), "desc"));
+  return source[open - 1] == "cudaBindTexture" && has_size ? "bind" : "";
+}
+
+bool port(Job& job, int keyword) {
+  const Source& source = job.source;
+  const int close = template_end(source, keyword + 1);
+  const int name = close + 1;
+  const std::string_view parameters = source[Span{keyword + 2, close}];
+  if (close < 0 || source[name + 1] != ";" || !is_at_namespace_scope(source, keyword) ||
+      !job.file.path.ends_with(".cu") || source[keyword - 1] == "extern" ||
+      contains(parameters, "Normalized")) {
+    return false;
+  }
+  const std::vector<int> uses = uses_of(source, source[name], {name + 1, source.size()});
+  const auto is_unbinding = [&](int use) {
+    return source.reads(use - 2, {"cudaUnbindTexture", "(", source[name], ")"});
+  };
+  // An object takes its settings when it is made, so each must come ahead of a binding.
+  bool binds_later = false;
+  for (auto at = uses.rbegin(); at != uses.rend(); ++at) {
+    const bool same_function =
+        at != uses.rbegin() && function_body(source, *at) == function_body(source, *(at - 1));
+    binds_later = (binds_later && same_function) || !binding_of(source, *at).empty();
+    if (is_setting(source, *at)
+            ? !binds_later
+            : !is_fetch(source, *at) && !is_unbinding(*at) && binding_of(source, *at).empty()) {
+      return false;
+    }
+  }
+  const std::string_view type = trim(before(parameters, ","));
+  const std::string binder = fmt::format("{}_binder", source[name]);
+  job.editor.replace({statement_start(source, keyword), name + 1},
+                     fmt::format("static __device__ cudaTextureObject_t {};\nstatic TextureBinder<{}> {}",
+                                 source[name], type, binder));
+  for (const int use : uses) {
+    if (is_fetch(source, use)) {
+      job.editor.insert_after(use - 2, fmt::format("<{}>", type));
+    } else if (is_setting(source, use)) {
+      job.editor.replace({use, use + 3},
+                         fmt::format("{}.{}", binder,
+                                     source[use + 2] == "normalized" ? "normalizedCoords" : source[use + 2]));
+    } else {
+      job.editor.replace({source.parent(use) - 1, use + 1},
+                         fmt::format("{}.{}({}", binder,
+                                     is_unbinding(use) ? "unbind" : binding_of(source, use), source[name]));
+    }
+  }
+  job.support(keyword);
+  return true;
+}
+
+}  // namespace
+
+void port_textures(Job& job) {
+  for (const Match& match : job.matches) {
+    const int close = template_end(job.source, match.span.first + 1);
+    if (close >= 0 && job.source.is_word(close + 1) && !port(job, match.span.first)) {
+      job.report({close + 1, close + 2});
+    }
+  }
+}
+
+}  // namespace gpubuild

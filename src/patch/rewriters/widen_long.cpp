@@ -1,0 +1,113 @@
+#include <algorithm>
+#include <set>
+
+#include "patch/job.h"
+#include "patch/rewriters/registry.h"
+#include "patch/syntax.h"
+
+// On Linux `long` is int64_t, so changing every `long` of a file keeps what it meant there. What must not
+// happen is that one file changes and another that shares a signature with it does not.
+namespace gpubuild {
+namespace {
+
+using Names = std::set<std::string, std::less<>>;
+using Files = std::set<const TreeFile*>;
+
+struct Signatures {
+  const TreeFile* file;
+  Names declared;   // functions and types that have a long
+  Names by_layout;  // those of them whose users depend on its size: through a pointer, a member or an alias
+  Names mentioned;
+};
+
+void note_long(const Source& source, int word, Signatures& found) {
+  const int first = statement_start(source, source[source.parent(word)] == "(" ? source.parent(word) : word);
+  int name = source[source.parent(word)] == "(" ? source.parent(word) - 1 : word + 1;
+  bool by_layout = source.is_any(word + 1, {"*", "&", ">", ","}) || source.is_any(word + 2, {"*", "&", "["});
+  if (source.is_any(first, {"typedef", "using"})) {
+    name = source[first] == "using" ? first + 1 : name;
+    while (source[first] == "typedef" && !source.is_any(name + 1, {";", ""})) {
+      ++name;
+    }
+    by_layout = true;
+  } else if (source[source.parent(word)] == "{" && !is_at_namespace_scope(source, word)) {
+    name = statement_start(source, source.parent(word)) + 1;
+    by_layout = true;
+  }
+  while (source.is_any(name, {"*", "&", "int"})) {
+    ++name;
+  }
+  if (source.is_word(name)) {
+    found.declared.emplace(source[name]);
+    if (by_layout) {
+      found.by_layout.emplace(source[name]);
+    }
+  }
+}
+
+Signatures signatures_of(const TreeFile& file, const Source& source) {
+  Signatures found{&file};
+  for (int i = 0; i < source.size(); ++i) {
+    if (source.is_word(i) && !is_qualified(source, i) && !found.mentioned.contains(source[i])) {
+      found.mentioned.emplace(source[i]);
+    }
+    if (is_plain_long(source, i) && source.token(i).place == TokenPlace::Code &&
+        function_body(source, i) < 0) {
+      note_long(source, i, found);
+    }
+  }
+  return found;
+}
+
+bool share(const Names& few, const Names& many) {
+  return std::ranges::any_of(few, [&](const std::string& name) { return many.contains(name); });
+}
+
+// The files with a tensor accessor, and all that are tied to them.
+Files files_to_widen(const Job& job) {
+  std::vector<Signatures> reached;
+  std::vector<const TreeFile*> others;
+  for (const TreeFile& file : job.tree.files()) {
+    if (std::ranges::any_of(job.step.conditions, [&](const Condition& c) {
+          return c.wanted && job.tree.file_has(file, c.search);
+        })) {
+      reached.push_back(signatures_of(file, job.tree.load(file)));
+    } else if (file.language == Language::Cpp && Keywords::is_met(job.step.requirement, file.keywords)) {
+      others.push_back(&file);
+    }
+  }
+  std::vector<Signatures> rest;
+  for (const TreeFile* file : reached.empty() ? std::vector<const TreeFile*>() : others) {
+    rest.push_back(signatures_of(*file, job.tree.load(*file)));
+  }
+  Files files;
+  while (!reached.empty()) {
+    const Signatures next = std::move(reached.back());
+    reached.pop_back();
+    files.insert(next.file);
+    const auto tied = std::ranges::partition(rest, [&](const Signatures& other) {
+      return !share(next.declared, other.declared) && !share(other.by_layout, next.mentioned) &&
+             !share(next.by_layout, other.mentioned);
+    });
+    reached.insert(reached.end(), std::make_move_iterator(tied.begin()), std::make_move_iterator(tied.end()));
+    rest.erase(tied.begin(), tied.end());
+  }
+  return files;
+}
+
+}  // namespace
+
+void widen_long(Job& job) {
+  if (!job.tree.remembered<Files>(&job.step, nullptr, [&] { return files_to_widen(job); })
+           .contains(&job.file)) {
+    return;
+  }
+  for (int i = 0; i < job.source.size(); ++i) {
+    if (is_plain_long(job.source, i) && job.source.token(i).place != TokenPlace::Directive) {
+      job.editor.replace({i, job.source[i + 1] == "int" ? i + 2 : i + 1}, "int64_t");
+      job.support(i);
+    }
+  }
+}
+
+}  // namespace gpubuild
