@@ -54,7 +54,7 @@ need_python_tools() {
 
 # The toolkits, compilers and shells that the end-to-end tests compile and run with: about 8 GB.
 need_real_toolchains() {
-  need_packages fish make clang-14 clang-22
+  need_packages fish make strace clang-14 clang-22
   need_venv torch torch==2.11.0 'cuda-toolkit[nvcc,cccl,crt,nvvm]' numpy setuptools ninja
   need_conda cuda-12.4 cuda-nvcc-impl=12.4.131
   need_conda gcc-16 gxx_impl_linux-64=16.2.0

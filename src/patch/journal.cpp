@@ -15,6 +15,7 @@
 #include "platform/files.h"
 #include "platform/interrupts.h"
 #include "platform/writing.h"
+#include "project/state_folder.h"
 
 // journal.json lists the runs, each a list of files with the hashes of their old and new contents, which are
 // kept under blobs/. A run is written there as "pending" before any file changes, and the one write that
@@ -38,17 +39,6 @@ struct Record {
   std::vector<Run> runs;
   Run pending;
 };
-
-std::string own_path(const std::string& project, std::string_view name) {
-  const std::string folder = join_path(project, ".gpubuild");
-  const std::string path = join_path(folder, name);
-  for (const std::string& part : {folder, parent_of(path), path}) {
-    if (is_link(part) || kind_of(part) == FileKind::Other) {
-      throw Error(fmt::format("{} is a link or a device, so it cannot hold the journal; remove it", part));
-    }
-  }
-  return path;
-}
 
 // The journal may have come with a stranger's tree, so its paths are checked like any other.
 std::string project_path(const std::string& project, const std::string& relative) {
@@ -84,7 +74,7 @@ void write_content(const std::string& path, const Content& content) {
 std::string store_blob(const std::string& project, const Content& content) {
   const std::string hash = content ? hash_of(*content) : "";
   if (content) {
-    write_file(own_path(project, "blobs/" + hash), *content);
+    write_file(state_path(project, "blobs/" + hash), *content);
   }
   return hash;
 }
@@ -94,7 +84,7 @@ Content load_blob(const std::string& project, const std::string& hash) {
     return std::nullopt;
   }
   const bool named_well = std::ranges::all_of(hash, is_word_char);
-  Content content = named_well ? read_content(own_path(project, "blobs/" + hash)) : Content();
+  Content content = named_well ? read_content(state_path(project, "blobs/" + hash)) : Content();
   if (!content || hash_of(*content) != hash) {
     throw Error(fmt::format("the journal in {} is damaged: its copy {} is missing or altered",
                             join_path(project, ".gpubuild"), hash));
@@ -123,7 +113,7 @@ std::string unescaped_path(std::string_view text) {
 }
 
 Record load_record(const std::string& project) {
-  const std::string path = own_path(project, "journal.json");
+  const std::string path = state_path(project, "journal.json");
   if (!is_file(path)) {
     return {};
   }
@@ -166,9 +156,9 @@ void save_record(const std::string& project, const Record& record) {
   for (const Run& run : record.runs) {
     json["runs"].push_back(run_json(run));
   }
-  const std::string path = own_path(project, "journal.json");
+  const std::string path = state_path(project, "journal.json");
   write_content(path, blobs.empty() ? Content() : json_text(json));
-  const std::string folder = own_path(project, "blobs");
+  const std::string folder = state_path(project, "blobs");
   for (const FolderEntry& blob : list_folder(folder)) {
     if (!blobs.contains(blob.name)) {
       remove_path(join_path(folder, blob.name));
@@ -241,17 +231,26 @@ void commit(const std::string& project, const std::vector<FileChange>& changes, 
   }
 }
 
-std::string prepared_lock(const std::string& project) {
-  const std::string ignore = own_path(project, ".gitignore");
-  if (!is_file(ignore)) {
-    write_file(ignore, "*\n");
+// With nothing left to keep, the project is as it was before the first patch.
+void remove_state_if_empty(const std::string& project) {
+  const std::string folder = parent_of(state_path(project, "lock"));
+  const auto is_scaffolding = [](const FolderEntry& entry) {
+    return entry.name == "lock" || entry.name == ".gitignore" || entry.name == "blobs";
+  };
+  try {
+    if (std::ranges::all_of(list_folder(folder), is_scaffolding)) {
+      remove_path(folder);
+    }
+  } catch (const Error& error) {
+    log::detail(error.what());  // Windows keeps the lock that is held
   }
-  return own_path(project, "lock");
 }
 
 }  // namespace
 
-Journal::Journal(const std::string& project) : project_(real_path(project)), lock_(prepared_lock(project_)) {
+Journal::Journal(const std::string& project)
+    : project_(real_path(project)), lock_(state_path(project_, "lock")) {
+  prepared_state_path(project_, "journal.json");
   if (Record record = load_record(project_); !record.pending.empty()) {
     log::progress("Undoing an earlier patch that was cut short");
     const Uninterrupted whole;
@@ -319,7 +318,7 @@ Reverted Journal::revert() const {
                     ? "The patch made this file; remove it if you no longer need it."
                     : fmt::format(
                           "Undo those edits and revert again, or take what you need from the original: {}",
-                          own_path(project_, "blobs/" + original)),
+                          state_path(project_, "blobs/" + original)),
          .file = path});
   }
   std::vector<Run> left = record.runs;
@@ -331,6 +330,7 @@ Reverted Journal::revert() const {
   std::erase_if(left, [](const Run& run) { return run.empty(); });
   record.pending = stored(project_, changes);
   commit(project_, changes, std::move(record), left);
+  remove_state_if_empty(project_);
   return result;
 }
 

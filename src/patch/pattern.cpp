@@ -179,7 +179,7 @@ bool Pattern::match_from(std::size_t element, int index, Attempt& attempt) const
   for (int last = index; --attempt.steps_left > 0; last = source.next(last)) {
     const bool stopped = source.is_end(last) || source.closes(last) || source[last] == ";" ||
                          (source[last] == "," && !commas) ||
-                         source.token(last).place != source.token(index).place;
+                         source.token(last).place != source.token(index - 1).place;
     if ((last > index || commas) && (stopped || !takes_all) && rest_matches(last)) {
       return true;
     }

@@ -17,15 +17,19 @@
 #include "platform/native.h"
 #else
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #endif
 
 #include "base/error.h"
+#include "base/path.h"
+#include "platform/writing.h"
 
 namespace gpubuild {
 
 FileLock::FileLock(const std::string& path) {
 #ifdef _WIN32
+  make_folders(parent_of(path));
   // Opening without sharing is the lock.
   constexpr unsigned long sharing_violation = 32;
   while (_wsopen_s(&descriptor_, to_native(path).c_str(), _O_RDWR | _O_CREAT | _O_NOINHERIT, _SH_DENYRW,
@@ -34,9 +38,17 @@ FileLock::FileLock(const std::string& path) {
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
 #else
-  descriptor_ = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-  // Any other failure means a file system without locks, as on some clusters, where work must go on.
-  while (descriptor_ >= 0 && flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) {
+  for (;; close(descriptor_)) {
+    make_folders(parent_of(path));
+    descriptor_ = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    // Any other failure means a file system without locks, as on some clusters, where work must go on.
+    while (descriptor_ >= 0 && flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) {
+    }
+    // The last holder may have removed the file.
+    struct stat held = {};
+    if (descriptor_ < 0 || fstat(descriptor_, &held) != 0 || held.st_nlink > 0) {
+      break;
+    }
   }
 #endif
   if (descriptor_ < 0) {

@@ -5,6 +5,11 @@
 #include <cerrno>
 #include <random>
 
+#ifndef _WIN32
+#include <sys/stat.h>
+#include <unistd.h>
+#endif
+
 #include "base/error.h"
 #include "base/path.h"
 #include "platform/files.h"
@@ -28,6 +33,15 @@ std::error_code put(const std::string& path, const std::string& mode, std::strin
                        (content.empty() || std::fwrite(content.data(), content.size(), 1, file.get()) == 1) &&
                        std::fclose(file.release()) == 0;
   return written ? std::error_code() : std::error_code(errno, std::generic_category());
+}
+
+// So that root, as in a container, does not take a user's file. Others cannot give a file away, and need not.
+void copy_owner([[maybe_unused]] const std::string& from, [[maybe_unused]] const std::string& to) {
+#ifndef _WIN32
+  if (struct stat info = {}; stat(from.c_str(), &info) == 0) {
+    [[maybe_unused]] const int refused = chown(to.c_str(), info.st_uid, info.st_gid);
+  }
+#endif
 }
 
 std::string unique_name() {
@@ -55,6 +69,7 @@ void write_file(const std::string& path, std::string_view content) {
   const Uninterrupted whole;
   std::error_code error = put(aside, "w", content);
   if (!error && is_file(target)) {
+    copy_owner(target, aside);
     fs::permissions(native_path(aside), fs::status(native_path(target), error).permissions(), error);
   }
   if (!error) {
