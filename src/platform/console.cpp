@@ -4,14 +4,9 @@
 
 #include <cstdio>
 
-#ifdef _WIN32
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
-
 #include "base/error.h"
 #include "base/text.h"
+#include "platform/terminal.h"
 
 namespace gpubuild {
 namespace {
@@ -23,19 +18,14 @@ std::FILE* file_of(Stream stream) {
 }  // namespace
 
 void print(Stream stream, std::string_view text) {
+  if (write_to_console(stream, text)) {
+    return;
+  }
   std::FILE* file = file_of(stream);
   const bool whole = text.empty() || std::fwrite(text.data(), 1, text.size(), file) == text.size();
   if ((std::fflush(file) != 0 || !whole) && stream == Stream::Out) {
     throw Error("cannot write to standard output");
   }
-}
-
-bool is_terminal(Stream stream) {
-#ifdef _WIN32
-  return _isatty(_fileno(file_of(stream))) != 0;
-#else
-  return isatty(fileno(file_of(stream))) != 0;
-#endif
 }
 
 std::string printable(std::string_view text) {

@@ -32,7 +32,7 @@ FileLock::FileLock(const std::string& path) {
   make_folders(parent_of(path));
   // Opening without sharing is the lock.
   constexpr unsigned long sharing_violation = 32;
-  while (_wsopen_s(&descriptor_, to_native(path).c_str(), _O_RDWR | _O_CREAT | _O_NOINHERIT, _SH_DENYRW,
+  while (_wsopen_s(&descriptor_, native_path(path).c_str(), _O_RDWR | _O_CREAT | _O_NOINHERIT, _SH_DENYRW,
                    _S_IREAD | _S_IWRITE) != 0 &&
          _doserrno == sharing_violation) {
     std::this_thread::sleep_for(std::chrono::milliseconds(50));

@@ -23,6 +23,7 @@ std::string parent_program_name();
 std::string host_name();
 std::string processor_family();  // "x86_64" or "aarch64"
 Version glibc_version();         // empty on Windows
+std::string system_folder();     // Windows' System32; empty on Linux
 
 // What this process may use, within its affinity mask and its container's limits.
 int usable_cores();

@@ -77,6 +77,10 @@ Version glibc_version() {
   return Version::leading(gnu_get_libc_version());
 }
 
+std::string system_folder() {
+  return "";
+}
+
 int usable_cores() {
   cpu_set_t mask;
   std::uint64_t cores =

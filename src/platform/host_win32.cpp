@@ -3,6 +3,7 @@
 #include <tlhelp32.h>
 
 #include <array>
+#include <cwchar>
 #include <map>
 
 #include "base/path.h"
@@ -33,7 +34,7 @@ std::string own_program_path() {
 std::string parent_program_name() {
   HANDLE snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0);
   std::map<DWORD, PROCESSENTRY32W> processes;
-  PROCESSENTRY32W entry = {.dwSize = sizeof entry};
+  PROCESSENTRY32W entry = {.dwSize = sizeof(PROCESSENTRY32W)};
   for (BOOL more = Process32FirstW(snapshot, &entry); more; more = Process32NextW(snapshot, &entry)) {
     processes[entry.th32ProcessID] = entry;
   }
@@ -55,12 +56,18 @@ Version glibc_version() {
   return {};
 }
 
+std::string system_folder() {
+  std::array<wchar_t, MAX_PATH + 1> folder{};
+  GetSystemDirectoryW(folder.data(), static_cast<UINT>(folder.size()));
+  return from_native(folder.data());
+}
+
 int usable_cores() {
   return static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS));
 }
 
 std::uint64_t available_memory() {
-  MEMORYSTATUSEX status = {.dwLength = sizeof status};
+  MEMORYSTATUSEX status = {.dwLength = sizeof(MEMORYSTATUSEX)};
   return GlobalMemoryStatusEx(&status) ? status.ullAvailPhys : 0;
 }
 

@@ -13,6 +13,9 @@
 #ifdef _WIN32
 int wmain(int argc, wchar_t** argv) {
   _setmode(_fileno(stdout), _O_BINARY);
+  SetDefaultDllDirectories(LOAD_LIBRARY_SEARCH_SYSTEM32);
+  // Children inherit this: a probe that lacks a DLL fails instead of opening a dialog.
+  SetErrorMode(GetErrorMode() | SEM_FAILCRITICALERRORS);
 #else
 int main(int argc, char** argv) {
 #endif

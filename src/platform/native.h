@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -10,6 +9,8 @@ namespace gpubuild {
 #ifdef _WIN32
 std::wstring to_native(std::string_view text);
 std::string from_native(std::wstring_view text);
+// For the file functions: a long path gets the prefix that lifts the limit of 260 characters.
+std::wstring native_path(const std::string& path);
 #else
 inline std::string to_native(std::string_view text) {
   return std::string(text);
@@ -18,9 +19,5 @@ inline std::string from_native(std::string_view text) {
   return std::string(text);
 }
 #endif
-
-inline std::filesystem::path native_path(std::string_view path) {
-  return to_native(path);
-}
 
 }  // namespace gpubuild

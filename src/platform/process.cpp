@@ -5,6 +5,8 @@
 #include <array>
 #include <boost/asio/io_context.hpp>
 #include <boost/version.hpp>
+#include <csignal>
+#include <filesystem>
 #include <mutex>
 #include <thread>
 
@@ -15,12 +17,14 @@
 #include <boost/process/v1/cmd.hpp>
 #include <boost/process/v1/env.hpp>
 #include <boost/process/v1/exe.hpp>
+#include <boost/process/v1/extend.hpp>
 #include <boost/process/v1/group.hpp>
 #include <boost/process/v1/io.hpp>
 #include <boost/process/v1/start_dir.hpp>
 namespace bp = boost::process::v1;
 #else
 #include <boost/process.hpp>
+#include <boost/process/extend.hpp>
 namespace bp = boost::process;
 #endif
 
@@ -32,6 +36,7 @@ namespace bp = boost::process;
 #include "platform/host.h"
 #include "platform/interrupts.h"
 #include "platform/native.h"
+#include "platform/windows_launch.h"
 
 namespace gpubuild {
 namespace {
@@ -46,6 +51,16 @@ Strings words_of(const Command& command) {
   return words;
 }
 
+// On Windows, whether the group's processes end when this one does, however that happens.
+void tie_to_this_process([[maybe_unused]] bp::group& group, [[maybe_unused]] bool tied) {
+#ifdef _WIN32
+  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {};
+  limits.BasicLimitInformation.LimitFlags =
+      JOB_OBJECT_LIMIT_BREAKAWAY_OK | (tied ? JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE : 0);
+  SetInformationJobObject(group.native_handle(), JobObjectExtendedLimitInformation, &limits, sizeof limits);
+#endif
+}
+
 template <typename... Options>
 bp::child launch(const Command& command, Options&&... options) {
   bp::basic_environment<std::filesystem::path::value_type> environment;
@@ -55,8 +70,15 @@ bp::child launch(const Command& command, Options&&... options) {
   const auto folder = to_native(command.folder.empty() ? "." : command.folder);
 #ifdef _WIN32
   // Boost misquotes arguments that end in a backslash or hold a quote.
-  return bp::child(bp::cmd = to_native(command_line(words_of(command), Os::Windows)), environment,
-                   bp::start_dir = folder, std::forward<Options>(options)...);
+  const std::string line = windows_command_line(words_of(command), join_path(system_folder(), "cmd.exe"));
+  if (contains(line, percent_variable)) {
+    environment.set(to_native(percent_variable), L"%");
+  }
+  // Suspended until it is in its job, so that none of its own children escapes.
+  return bp::child(bp::cmd = to_native(line), environment, bp::start_dir = folder,
+                   std::forward<Options>(options)...,
+                   bp::extend::on_setup([](auto& start) { start.creation_flags |= CREATE_SUSPENDED; }),
+                   bp::extend::on_success([](auto& start) { ResumeThread(start.proc_info.hThread); }));
 #else
   return bp::child(bp::exe = command.program, bp::args = command.arguments, environment,
                    bp::start_dir = folder, std::forward<Options>(options)...);
@@ -80,6 +102,7 @@ class RunningProcess {
     const std::scoped_lock lock(launching);
     const Uninterrupted until_watched;
     pipe_.emplace(io_);
+    tie_to_this_process(group_, true);
     auto no_input = bp::std_in < bp::null;
     child_ = launch(command, group_, no_input, (bp::std_out & bp::std_err) > *pipe_);
     watch_.emplace(static_cast<int>(child_.id()));
@@ -105,6 +128,7 @@ class RunningProcess {
     // A daemon that the child left may keep the pipe open, and even keep writing.
     for (const auto stop = Clock::now() + 1s; Clock::now() < stop && io_.run_one_for(50ms) > 0;) {
     }
+    tie_to_this_process(group_, false);
     group_.detach();
     result_.exit_code = exit_code_of(child_);
     return std::move(result_);
@@ -147,6 +171,15 @@ class RunningProcess {
   ProcessResult result_{.end = End::Exited};
 };
 
+std::optional<std::string> program_at(const std::string& path, const Variables& environment) {
+  for (const std::string& spelling : program_spellings(path, environment)) {
+    if (is_program(spelling)) {
+      return spelling;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string ProcessResult::describe_end() const {
@@ -173,8 +206,15 @@ ProcessResult run_process(const Command& command) {
 int hand_over_to(const Command& command) {
 #ifdef _WIN32
   try {
-    bp::child child = launch(command);
+    bp::group group;
+    tie_to_this_process(group, true);
+    bp::child child =
+        launch(command, group, bp::extend::on_setup([](auto& start) { start.inherit_handles = true; }));
+    // Ctrl+C reaches the child too, which decides what it means.
+    static_cast<void>(std::signal(SIGINT, SIG_IGN));
     child.wait();
+    tie_to_this_process(group, false);
+    group.detach();
     return child.exit_code();
   } catch (const std::system_error& error) {
     throw Error(fmt::format("cannot run {}: {}", command.program, error.code().message()));
@@ -199,10 +239,11 @@ int hand_over_to(const Command& command) {
 
 Command command_from(const Strings& words, const Variables& environment, const std::string& folder) {
   const std::string& name = words.at(0);
+  const std::string path = absolute_path(is_absolute(name) ? name : join_path(folder, name));
   const std::optional<std::string> program =
       name.find_first_of(host_os == Os::Windows ? "/\\" : "/") == std::string::npos
           ? find_program(name, environment)
-          : absolute_path(is_absolute(name) ? name : join_path(folder, name));
+          : program_at(path, environment).value_or(path);
   if (!program) {
     throw Error(fmt::format("there is no program '{}' on PATH", name));
   }
@@ -210,10 +251,8 @@ Command command_from(const Strings& words, const Variables& environment, const s
 }
 
 std::optional<std::string> find_program(const std::string& name, const Variables& environment) {
-  const std::string_view suffix = program_suffix(environment.os());
-  const std::string file = to_lower(name).ends_with(suffix) ? name : name + std::string(suffix);
   for (const std::string& folder : environment.list("PATH")) {
-    if (std::string path = join_path(folder, file); is_absolute(folder) && is_program(path)) {
+    if (auto path = is_absolute(folder) ? program_at(join_path(folder, name), environment) : std::nullopt) {
       return path;
     }
   }

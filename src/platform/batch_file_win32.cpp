@@ -1,0 +1,54 @@
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "base/path.h"
+#include "platform/batch_file.h"
+#include "platform/host.h"
+#include "platform/native.h"
+#include "platform/windows_launch.h"
+
+namespace gpubuild {
+namespace {
+
+std::string as_utf16(std::string_view text) {
+  const std::wstring wide = to_native(text);
+  return {reinterpret_cast<const char*>(wide.data()), wide.size() * sizeof(wchar_t)};
+}
+
+std::string from_utf16(std::string_view bytes) {
+  std::wstring wide(bytes.size() / sizeof(wchar_t), L'\0');
+  std::memcpy(wide.data(), bytes.data(), wide.size() * sizeof(wchar_t));
+  return from_native(wide);
+}
+
+}  // namespace
+
+BatchRun run_batch_file(const Command& command) {
+  constexpr std::string_view start = "gpubuild-script-starts";
+  constexpr std::string_view end = "gpubuild-script-ended";
+  Strings words{command.program};
+  words.insert(words.end(), command.arguments.begin(), command.arguments.end());
+  Command shell = command;
+  shell.program = join_path(system_folder(), "cmd.exe");
+  // /u makes cmd's own output UTF-16, whatever the code page. Programs that the script starts write bytes
+  // in between, so the markers are found before anything is decoded.
+  shell.arguments = {"/d",
+                     "/u",
+                     "/e:on",
+                     "/v:off",
+                     "/s",
+                     "/c",
+                     fmt::format("set& echo {}& {} && echo {}&& set", start, batch_call(words), end)};
+  BatchRun run{.result = run_process(shell)};
+  const std::string output = std::move(run.result.output);
+  run.variables_before = from_utf16(before(output, as_utf16(start)));
+  run.variables_after = from_utf16(after(output, as_utf16(end)));
+  run.result.output = run.result.end == ProcessResult::End::NotStarted
+                          ? output
+                          : std::string(before(after(output, as_utf16(start)), as_utf16(end)));
+  std::erase_if(run.result.output, [](char c) { return (c < ' ' || c > '~') && c != '\n'; });
+  return run;
+}
+
+}  // namespace gpubuild
