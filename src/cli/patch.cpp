@@ -49,7 +49,9 @@ PatchPlan plan_for(const Options& options, const Context& context) {
   if (cuda && !options.torch.empty()) {
     needs = scan_project(options.folder, options.choice.profile);
   } else {
-    Selection selection = select_toolchain(options.choice, options.folder, context);
+    ChoiceOptions choice = options.choice;
+    choice.skips_vcvarsall = true;
+    Selection selection = select_toolchain(choice, options.folder, context);
     needs = std::move(selection.needs);
     const std::optional<Python>& python = selection.inventory.python;
     if (selection.resolution.toolchain) {

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "detect/detect.h"
 #include "detect/inventory_json.h"
+#include "env/windows_settings.h"
 #include "platform/files.h"
 #include "project/scan.h"
 #include "report/findings_text.h"
@@ -20,6 +21,28 @@ Archs pinned_archs(const std::string& text) {
   return *archs;
 }
 
+Version pinned_sdk(const std::string& text) {
+  // WindowsSDKVersion ends in a backslash.
+  const std::optional<Version> version = text.empty() ? Version() : Version::parse(before(text, "\\"));
+  if (!version) {
+    throw Error("--sdk " + text + " is not a version such as 10.0.22621.0");
+  }
+  return *version;
+}
+
+// A toolset whose vcvarsall.bat fails is no toolchain.
+void activate_toolset(Selection& selection, const Context& context) {
+  Resolution& resolution = selection.resolution;
+  if (!resolution.toolchain || !resolution.toolchain->host.msvc || !selection.is_this_machine) {
+    return;
+  }
+  selection.activation = activate(*resolution.toolchain, context.environment, context.cache);
+  if (const std::optional<Finding>& failure = selection.activation.failure) {
+    resolution.findings = {*failure};
+    resolution.toolchain.reset();
+  }
+}
+
 void refuse_other_machine(bool is_this_machine) {
   if (!is_this_machine) {
     throw Error("--machine describes another machine, where nothing can be run from here");
@@ -33,6 +56,8 @@ std::vector<Flag> ChoiceOptions::flags() {
       {"--cuda", "VERSION|ROOT", "Use this CUDA toolkit", &cuda},
       {"--host-compiler", "VERSION|PATH", "Use this host compiler: 12, clang, gcc-12 or a path",
        &host_compiler},
+      {"--msvc", "TOOLSET", "Use this MSVC toolset: 14.38, v142 or 2019", &msvc},
+      {"--sdk", "VERSION", "Use this Windows SDK", &sdk},
       {"--python", "PATH|none", "Use this Python and its PyTorch", &python},
       {"--arch", "LIST", "Compile for these GPU architectures: 8.6,9.0+PTX", &arch},
       {"--profile", "NAME|FILE", "Use this profile for the project", &profile},
@@ -55,7 +80,8 @@ Inventory take_inventory(const ChoiceOptions& options, const Context& context) {
 }
 
 Selection select_toolchain(const ChoiceOptions& options, const std::string& project, const Context& context) {
-  const Pins pins{options.cuda, options.host_compiler, pinned_archs(options.arch)};
+  const Pins pins{options.cuda, options.host_compiler, pinned_archs(options.arch), options.msvc,
+                  pinned_sdk(options.sdk)};
   Selection selection{.needs = scan_project(project, options.profile),
                       .is_this_machine = options.machine.empty()};
   if (options.torch_is_optional && selection.needs.torch == TorchUse::Assumed) {
@@ -63,6 +89,9 @@ Selection select_toolchain(const ChoiceOptions& options, const std::string& proj
   }
   selection.inventory = take_inventory(options, context);
   selection.resolution = resolve(selection.inventory, selection.needs, pins);
+  if (!options.skips_vcvarsall) {
+    activate_toolset(selection, context);
+  }
   return selection;
 }
 
@@ -82,6 +111,9 @@ void report_aside(Findings findings, const Context& context) {
 
 Settings settings_for(const Selection& selection, const Context& context) {
   const Toolchain& toolchain = selection.resolution.toolchain.value();
+  if (toolchain.os == Os::Windows) {
+    return activated_settings(toolchain, selection.inventory, selection.needs, selection.activation);
+  }
   const Overlay overlay = selection.is_this_machine ? prepare_overlay(toolchain, context.cache.folder())
                                                     : without_links(toolchain);
   return make_settings(toolchain, overlay, selection.inventory.variables, selection.needs);

@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "detect/inventory.h"
+#include "env/activation.h"
 #include "env/settings.h"
 #include "project/needs.h"
 #include "resolve/toolchain.h"
@@ -15,11 +16,14 @@ namespace gpubuild {
 struct ChoiceOptions {
   std::string cuda;
   std::string host_compiler;
+  std::string msvc;
+  std::string sdk;
   std::string python;
   std::string arch;
   std::string profile;
   std::string machine;
   bool torch_is_optional = false;  // for a command that builds nothing against PyTorch
+  bool skips_vcvarsall = false;    // for one that needs no variables from it
 
   std::vector<Flag> flags();
 };
@@ -28,6 +32,7 @@ struct Selection {
   Inventory inventory;
   Needs needs;
   Resolution resolution;
+  Activation activation;        // of the MSVC toolset
   bool is_this_machine = true;  // false under --machine
 };
 

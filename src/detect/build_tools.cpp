@@ -6,25 +6,15 @@
 #include "platform/files.h"
 
 namespace gpubuild {
+namespace {
 
-std::vector<Tool> detect_build_tools(const std::optional<Python>& python, const Search& search) {
-  // The settings put the chosen Python's folder first on PATH, so what pip installed there counts.
-  const bool python_leads = python && python->problem.empty() && python->origins.back() != origin_default;
-  std::vector<Tool> tools;
-  for (const std::string name : {"cmake", "ninja", "make"}) {
-    const std::string file = fmt::format("{}{}", name, program_suffix(search.environment().os()));
-    if (const std::string own = python_leads ? join_path(parent_of(python->path), file) : "";
-        is_program(own)) {
-      tools.push_back({.name = name, .path = own, .origins = {origin_python}});
-    } else if (const std::string path = search.locate(name); !path.empty()) {
-      tools.push_back({.name = name, .path = path, .origins = {origin_default}});
-    }
-  }
+std::vector<Tool> examined(std::vector<Tool> tools, const std::optional<Python>& python,
+                           const Search& search) {
   parallel_for(tools.size(), probe_threads, [&](std::size_t i) {
     Tool& tool = tools[i];
     // pip's cmake is a Python script, which takes longer to start than all the rest of detection.
     if (python && python->packages.contains(tool.name) &&
-        same_path(parent_of(tool.path), parent_of(python->path))) {
+        same_path(parent_of(tool.path), scripts_folder(*python))) {
       tool.version = python->packages.at(tool.name);
       return;
     }
@@ -37,6 +27,39 @@ std::vector<Tool> detect_build_tools(const std::optional<Python>& python, const 
     }
   });
   return tools;
+}
+
+}  // namespace
+
+std::vector<Tool> detect_build_tools(const std::optional<Python>& python, const Search& search) {
+  // The settings put the chosen Python's folder first on PATH, so what pip installed there counts.
+  const bool python_leads = python && python->problem.empty() && python->origins.back() != origin_default;
+  std::vector<Tool> tools;
+  for (const std::string name : {"cmake", "ninja", "make"}) {
+    const std::string file = fmt::format("{}{}", name, program_suffix(search.environment().os()));
+    if (const std::string own = python_leads ? join_path(scripts_folder(*python), file) : "";
+        is_program(own)) {
+      tools.push_back({.name = name, .path = own, .origins = {origin_python}});
+    } else if (const std::string path = search.locate(name); !path.empty()) {
+      tools.push_back({.name = name, .path = path, .origins = {origin_default}});
+    }
+  }
+  return examined(std::move(tools), python, search);
+}
+
+std::vector<Tool> detect_studio_tools(const Inventory& inventory, const Search& search) {
+  std::vector<Tool> tools;
+  for (const auto& [name, file] : {std::pair{"cmake", "CMake/bin/cmake.exe"}, {"ninja", "Ninja/ninja.exe"}}) {
+    for (const VisualStudio& studio : inventory.studios) {
+      const std::string path =
+          join_path(join_path(studio.root, "Common7/IDE/CommonExtensions/Microsoft/CMake"), file);
+      if (inventory.tool(name) == nullptr && is_program(path)) {
+        tools.push_back({.name = name, .path = path, .origins = {origin_studio}});
+        break;
+      }
+    }
+  }
+  return examined(std::move(tools), inventory.python, search);
 }
 
 }  // namespace gpubuild

@@ -21,6 +21,13 @@ std::vector<Lead> include_folders(const Inventory& inventory, const Search& sear
   for (const CudaToolkit& toolkit : inventory.toolkits) {
     leads.push_back({toolkit.include_dir, describe(toolkit)});
   }
+  if (inventory.os == Os::Windows) {
+    leads.push_back({join_path(search.environment().get("CONDA_PREFIX"), "Library/include"), "CONDA_PREFIX"});
+    for (const std::string& folder : search.in_program_files("NVIDIA/CUDNN/v*/include/*")) {
+      leads.push_back({folder, "standard location"});
+    }
+    return leads;
+  }
   for (const std::string& folder :
        Strings{"usr/include", "usr/include/" + inventory.processor + "-linux-gnu"}) {
     leads.push_back({search.system_path(folder), "standard location"});

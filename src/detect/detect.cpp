@@ -4,6 +4,7 @@
 
 #include "base/lists.h"
 #include "detect/detectors.h"
+#include "detect/windows_facts.h"
 #include "platform/files.h"
 #include "platform/host.h"
 
@@ -16,6 +17,12 @@ Variables build_variables(const Variables& environment) {
   append(names, compiler_variables());
   append(names, {"PATH", "CPATH", "LIBRARY_PATH", "LD_LIBRARY_PATH", "CUDAARCHS", "TORCH_CUDA_ARCH_LIST",
                  "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "CONDA_PREFIX", "VIRTUAL_ENV", "TMPDIR"});
+  if (environment.os() == Os::Windows) {
+    append(names, windows_facts().prompt_lists);
+    append(names, windows_facts().prompt_variables);
+    append(names, {"CL", "CMAKE_GENERATOR", "CMAKE_GENERATOR_INSTANCE", "CMAKE_GENERATOR_PLATFORM",
+                   "CMAKE_GENERATOR_TOOLSET", "DISTUTILS_USE_SDK", "ProgramFiles(x86)", plain_path_variable});
+  }
   Variables variables(environment.os());
   for (const std::string& name : names) {
     if (environment.has(name)) {
@@ -42,14 +49,21 @@ Inventory detect(const DetectHints& hints, const Variables& environment, const C
   const Search search(environment, cache);
   auto graphics = std::async(std::launch::async, [&] { return detect_gpus(environment); });
   auto python = std::async(std::launch::async, [&] { return detect_python(hints.python, search); }).share();
-  auto compilers =
-      std::async(std::launch::async, [&] { return detect_compilers(hints.host_compiler, search); });
+  const bool is_windows = environment.os() == Os::Windows;
+  std::vector<VisualStudio> studios;
+  auto compilers = std::async(std::launch::async, [&] {
+    if (!is_windows) {
+      return detect_compilers(hints.host_compiler, search);
+    }
+    studios = detect_studios(hints.host_compiler, search);
+    return detect_toolsets(hints.host_compiler, studios, search);
+  });
   auto tools =
       std::async(std::launch::async, [&, python] { return detect_build_tools(python.get(), search); });
 
   Inventory inventory{.os = environment.os(),
                       .processor = processor_family(),
-                      .distribution = distribution_ids(search),
+                      .distribution = is_windows ? Strings() : distribution_ids(search),
                       .glibc = glibc_version(),
                       .cores = usable_cores(),
                       .available_memory = available_memory(),
@@ -58,6 +72,13 @@ Inventory detect(const DetectHints& hints, const Variables& environment, const C
   inventory.toolkits = detect_toolkits(hints.cuda, inventory.python, search);
   inventory.compilers = compilers.get();
   inventory.tools = tools.get();
+  if (is_windows) {
+    inventory.studios = std::move(studios);
+    inventory.sdks = detect_sdks(search);
+    append(inventory.tools, detect_studio_tools(inventory, search));
+  }
+  inventory.subsystem = detect_subsystem(search);
+  inventory.foreign_tools = detect_foreign_tools(inventory, search);
   append(inventory.tools, detect_cudnn(inventory, search));
   std::tie(inventory.driver, inventory.gpus) = graphics.get();
   return inventory;

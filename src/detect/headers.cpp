@@ -55,6 +55,14 @@ HostLimits parse_host_config(std::string_view text) {
   return limits;
 }
 
+Version parse_stl_floor(std::string_view text) {
+  const Version floor = Version::leading(after(text, "expected CUDA "));
+  // The message says "10.1 Update 2"; only the condition has the number.
+  const std::optional<int> build =
+      leading_int(after(before(text, "expected CUDA "), "__CUDACC_VER_BUILD__ <"));
+  return build && !floor.empty() ? Version{floor.part(0), floor.part(1), *build} : floor;
+}
+
 Strings parse_noexcept_functions(std::string_view text) {
   Strings functions;
   for (const std::string name : {"cospi", "rsqrt"}) {

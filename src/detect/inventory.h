@@ -18,6 +18,8 @@ namespace gpubuild {
 
 // Origins that the resolver ranks by, besides the names of flags and variables.
 inline constexpr const char* origin_default = "first on PATH";
+inline constexpr const char* origin_studio_default = "Visual Studio's default";  // when PATH has no cl.exe
+inline constexpr const char* origin_studio = "Visual Studio";
 inline constexpr const char* origin_python = "Python environment";
 inline constexpr const char* origin_other_conda = "conda environment list";
 
@@ -38,6 +40,7 @@ struct CudaToolkit {
   std::string nvcc;
   std::string include_dir;
   std::string library_dir;
+  std::string dll_dir;  // on Windows
   ToolkitLayout layout = ToolkitLayout::Installer;
   Archs archs;  // what nvcc can compile for
   HostLimits limits;
@@ -49,17 +52,52 @@ struct CudaToolkit {
 
 enum class CompilerKind { Gcc, Clang, Msvc };
 
+// What an MSVC toolset has besides its cl.exe.
+struct MsvcToolset {
+  std::string instance;  // the root of its Visual Studio
+  std::string vcvarsall;
+  std::string arch;        // vcvarsall's word for its host and target: "x64", "x86_amd64" or "arm64"
+  std::string stl_header;  // yvals_core.h, or empty if it could not be read
+  Version min_cuda;        // the oldest CUDA that this header admits
+  bool preview = false;
+};
+
 struct HostCompiler {
   CompilerKind kind = CompilerKind::Gcc;
-  Version version;
+  Version version;               // of MSVC, the toolset's: 14.38.33130
   std::string path;              // the C++ driver
   std::string c_path;            // its C driver, if it has one
   Version glibc;                 // of the headers it compiles against, which a sysroot can make older
   std::optional<int> libstdcxx;  // the gcc release whose C++ library it uses
   bool uses_libcxx = false;
+  std::optional<MsvcToolset> msvc;
   Strings origins;
   std::string problem;
 };
+
+// One installation of Visual Studio or the Build Tools. Its toolsets are among the compilers.
+struct VisualStudio {
+  Version version;  // 17.14.36310.24
+  std::string edition;
+  std::string root;
+  bool preview = false;
+  bool incomplete = false;  // the installer was interrupted or failed
+  bool awaits_reboot = false;
+  std::vector<Version> cuda_integrations;  // the CUDA releases whose MSBuild files it has
+  Strings origins;
+  std::string problem;
+};
+
+struct WindowsSdk {
+  Version version;  // 10.0.26100.0, also for Windows 11, or 8.1
+  std::string root;
+  std::string tools_dir;  // holds rc.exe and mt.exe; empty if they are missing
+  Strings origins;
+  std::string problem;
+};
+
+// The layer, if any, through which gpubuild was started.
+enum class Subsystem { None, Wsl, Cygwin, Msys };
 
 // One row of torch.utils.cpp_extension's table of host compilers.
 struct TorchCompilerLimit {
@@ -143,10 +181,16 @@ struct Inventory {
   std::vector<PciCard> cards;
   std::optional<Driver> driver;
   std::vector<Gpu> gpus;
+  std::vector<VisualStudio> studios;
+  std::vector<WindowsSdk> sdks;
+  Subsystem subsystem = Subsystem::None;
+  std::vector<Tool> foreign_tools;  // the other system's programs that a build here could pick up
 
   std::vector<Gpu> visible_gpus() const;
   // The first working tool of that name, or null.
   const Tool* tool(std::string_view name) const;
+  // Null for a compiler that is no MSVC toolset.
+  const VisualStudio* studio_of(const HostCompiler& compiler) const;
 };
 
 constexpr auto all_values(CompilerKind /*type*/) {
@@ -156,9 +200,18 @@ constexpr auto all_values(ToolkitLayout /*type*/) {
   return std::array{ToolkitLayout::Installer, ToolkitLayout::Distribution, ToolkitLayout::Conda,
                     ToolkitLayout::Wheel};
 }
+constexpr auto all_values(Subsystem /*type*/) {
+  return std::array{Subsystem::None, Subsystem::Wsl, Subsystem::Cygwin, Subsystem::Msys};
+}
+std::string_view name_of(Subsystem subsystem);
 std::string_view name_of(CompilerKind kind);
 std::string_view name_of(ToolkitLayout layout);
+// Where pip puts the programs that it installs.
+std::string scripts_folder(const Python& python);
+// The environment that a conda toolkit with this root belongs to.
+std::string conda_prefix_of(const std::string& root);
 std::string describe(const CudaToolkit& toolkit);    // "CUDA 12.9.86"
 std::string describe(const HostCompiler& compiler);  // "gcc 12.2.0"
+std::string describe(const VisualStudio& studio);    // "Visual Studio 2022 Community"
 
 }  // namespace gpubuild

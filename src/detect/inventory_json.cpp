@@ -18,6 +18,7 @@ static void fields(Fields& f, CudaToolkit& toolkit) {
   f("nvcc", toolkit.nvcc);
   f("include_dir", toolkit.include_dir);
   f("library_dir", toolkit.library_dir);
+  f("dll_dir", toolkit.dll_dir);
   f("layout", toolkit.layout);
   f("archs", toolkit.archs);
   f("limits", toolkit.limits);
@@ -25,6 +26,35 @@ static void fields(Fields& f, CudaToolkit& toolkit) {
   f("noexcept_functions", toolkit.noexcept_functions);
   f("origins", toolkit.origins);
   f("problem", toolkit.problem);
+}
+
+static void fields(Fields& f, MsvcToolset& toolset) {
+  f("instance", toolset.instance);
+  f("vcvarsall", toolset.vcvarsall);
+  f("arch", toolset.arch);
+  f("stl_header", toolset.stl_header);
+  f("min_cuda", toolset.min_cuda);
+  f("preview", toolset.preview);
+}
+
+static void fields(Fields& f, VisualStudio& studio) {
+  f("version", studio.version);
+  f("edition", studio.edition);
+  f("root", studio.root);
+  f("preview", studio.preview);
+  f("incomplete", studio.incomplete);
+  f("awaits_reboot", studio.awaits_reboot);
+  f("cuda_integrations", studio.cuda_integrations);
+  f("origins", studio.origins);
+  f("problem", studio.problem);
+}
+
+static void fields(Fields& f, WindowsSdk& sdk) {
+  f("version", sdk.version);
+  f("root", sdk.root);
+  f("tools_dir", sdk.tools_dir);
+  f("origins", sdk.origins);
+  f("problem", sdk.problem);
 }
 
 static void fields(Fields& f, HostCompiler& compiler) {
@@ -35,6 +65,7 @@ static void fields(Fields& f, HostCompiler& compiler) {
   f("glibc", compiler.glibc);
   f("libstdcxx", compiler.libstdcxx);
   f("uses_libcxx", compiler.uses_libcxx);
+  f("msvc", compiler.msvc);
   f("origins", compiler.origins);
   f("problem", compiler.problem);
 }
@@ -130,6 +161,10 @@ static void fields(Fields& f, Inventory& inventory) {
   f("cards", inventory.cards);
   f("driver", inventory.driver);
   f("gpus", inventory.gpus);
+  f("studios", inventory.studios);
+  f("sdks", inventory.sdks);
+  f("subsystem", inventory.subsystem);
+  f("foreign_tools", inventory.foreign_tools);
 }
 
 std::string inventory_document(const Inventory& inventory) {

@@ -63,6 +63,16 @@ std::string Search::system_path(std::string_view relative) const {
   return join_path(root.empty() ? "/" : absolute_path(root), relative);
 }
 
+Strings Search::in_program_files(std::string_view pattern) const {
+  Strings found;
+  for (const char* name : {"ProgramFiles", "ProgramFiles(x86)"}) {
+    if (const std::string folder = environment_.get(name); is_absolute(folder)) {
+      append(found, find_paths(folder, pattern));
+    }
+  }
+  return found;
+}
+
 std::string Search::locate(const std::string& name_or_path) const {
   if (name_or_path.empty()) {
     return "";
@@ -77,7 +87,7 @@ Strings Search::probe_key(const std::string& program, const Strings& arguments) 
   append(key, {program, real_path(program), file_stamp(program)});
   for (const char* name :
        {"PATH", "HOME", "LD_LIBRARY_PATH", "CPATH", "CPLUS_INCLUDE_PATH", "GCC_EXEC_PREFIX", "COMPILER_PATH",
-        "PYTHONPATH", "PYTHONUSERBASE", "PYTHONNOUSERSITE"}) {
+        "PYTHONPATH", "PYTHONUSERBASE", "PYTHONNOUSERSITE", "APPDATA"}) {
     key.push_back(environment_.get(name));
   }
   if (try_read(program, 2) == "#!") {

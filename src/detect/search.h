@@ -40,6 +40,8 @@ class Search {
   const Variables& environment() const { return environment_; }
   // A standard location such as "usr/local", under GPUBUILD_SYSTEM_ROOT if that is set.
   std::string system_path(std::string_view relative) const;
+  // The paths that match a pattern under Windows' Program Files and Program Files (x86).
+  Strings in_program_files(std::string_view pattern) const;
   // PATH's absolute entries.
   const Strings& path_folders() const { return path_folders_; }
   // The active conda environment, then the others that conda has recorded.

@@ -34,11 +34,15 @@ void read_files(CudaToolkit& toolkit) {
   const std::string target = "targets/" + (own == "aarch64" ? "sbsa" : own) + "-linux";
   toolkit.include_dir = folder_with(
       toolkit.root, {target + "/include", "targets/" + own + "-linux/include", "include"}, "cuda_runtime.h");
-  const Strings library_folders{target + "/lib", "lib64", "lib/" + own + "-linux-gnu", "lib/x64", "lib"};
-  for (const char* marker : {"libcudart_static.a", "cudart.lib", "libcudart.so*"}) {
+  const Strings library_folders{target + "/lib", "lib64", "lib/" + own + "-linux-gnu",
+                                own == "aarch64" ? "lib/arm64" : "lib/x64", "lib"};
+  for (const char* marker : {"libcudart_static.a", "cudart.lib", "cudart_static.lib", "libcudart.so*"}) {
     if (toolkit.library_dir.empty()) {
       toolkit.library_dir = folder_with(toolkit.root, library_folders, marker);
     }
+  }
+  if (host_os == Os::Windows) {
+    toolkit.dll_dir = folder_with(toolkit.root, {"bin", "bin/x64", "bin/x86_64", "bin/arm64"}, "cudart*.dll");
   }
   if (toolkit.include_dir.empty()) {
     return;
@@ -100,7 +104,7 @@ CudaToolkit locate_toolkit(const std::string& nvcc) {
     toolkit.nvcc = join_path(toolkit.root, "bin/nvcc");
   } else if (toolkit.root == "/usr") {
     toolkit.layout = ToolkitLayout::Distribution;
-  } else if (is_folder(join_path(toolkit.root, "conda-meta"))) {
+  } else if (is_folder(join_path(conda_prefix_of(toolkit.root), "conda-meta"))) {
     toolkit.layout = ToolkitLayout::Conda;
   } else if (file_name(parent_of(toolkit.root)) == "nvidia" && file_name(toolkit.root).starts_with("cu1")) {
     toolkit.layout = ToolkitLayout::Wheel;

@@ -6,6 +6,7 @@
 #include "detect/detectors.h"
 #include "detect/toolkit_files.h"
 #include "platform/files.h"
+#include "platform/registry.h"
 
 // Finds every nvcc. toolkit_files.cpp reads the toolkit around each.
 namespace gpubuild {
@@ -20,7 +21,7 @@ class ToolkitFinder {
   void add_named(const std::string& value, const std::string& origin) {
     const std::string path = is_folder(value) ? absolute_path(value) : search_.locate(value);
     if (!is_folder(path)) {
-      if (file_name(path).starts_with("nvcc")) {
+      if (to_lower(file_name(path)).starts_with("nvcc")) {
         add_nvcc(path, origin);
       }
       return;
@@ -51,13 +52,34 @@ class ToolkitFinder {
     }
   }
 
-  void add_standard_locations() {
+  void add_windows_installs() {
+    const std::string key = R"(SOFTWARE\NVIDIA Corporation\GPU Computing Toolkit\CUDA)";
+    for (const std::string& release : registry_subkeys(key)) {
+      for (const std::string& root : registry_values(key + "\\" + release, "InstallDir")) {
+        add_root(root, "registry");
+      }
+    }
+    for (const auto& [name, root] : search_.environment()) {
+      if (to_upper(name).starts_with("CUDA_PATH_V") && is_absolute(root)) {
+        add_root(root, name);
+      }
+    }
+    for (const std::string& root : search_.in_program_files("NVIDIA GPU Computing Toolkit/CUDA/v*")) {
+      add_root(root, "standard location");
+    }
+  }
+
+  void add_linux_installs() {
     for (const char* pattern : {"usr/local/cuda*", "opt/cuda*", "opt/nvidia/cuda*",
                                 "opt/nvidia/hpc_sdk/*/*/cuda/*", "usr/lib/nvidia-cuda-toolkit"}) {
       for (const std::string& root : find_paths(search_.system_path(""), pattern)) {
         add_root(root, "standard location");
       }
     }
+  }
+
+  void add_standard_locations() {
+    search_.environment().os() == Os::Windows ? add_windows_installs() : add_linux_installs();
     for (const Lead& prefix : search_.conda_prefixes()) {
       add_root(prefix.path, prefix.origin);
     }
@@ -76,7 +98,9 @@ class ToolkitFinder {
 
  private:
   CudaToolkit* add_root(const std::string& root, const std::string& origin) {
-    return add_nvcc(join_path(join_path(root, "bin"), nvcc_), origin);
+    CudaToolkit* toolkit = add_nvcc(join_path(root, "bin/" + nvcc_), origin);
+    // On Windows, conda keeps what is not Python under Library.
+    return toolkit != nullptr ? toolkit : add_nvcc(join_path(root, "Library/bin/" + nvcc_), origin);
   }
 
   CudaToolkit* add_nvcc(const std::string& path, const std::string& origin) {
@@ -87,7 +111,8 @@ class ToolkitFinder {
     if (located.nvcc.empty()) {
       return nullptr;
     }
-    auto known = std::ranges::find(found_, located.nvcc, &CudaToolkit::nvcc);
+    auto known =
+        std::ranges::find_if(found_, [&](const CudaToolkit& t) { return same_path(t.nvcc, located.nvcc); });
     CudaToolkit& toolkit = known != found_.end() ? *known : found_.emplace_back(std::move(located));
     if (origin != origin_other_conda || toolkit.origins.empty()) {
       add_once(toolkit.origins, origin);
@@ -110,7 +135,7 @@ std::vector<CudaToolkit> detect_toolkits(const std::string& hint, const std::opt
     finder.add_named(hint, "--cuda");
   }
   for (const std::string& name : toolkit_variables()) {
-    finder.add_named(search.environment().get(name), name);
+    finder.add_named(unquoted(search.environment(), name), name);
   }
   finder.add_path();
   if (python) {

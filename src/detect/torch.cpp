@@ -58,7 +58,8 @@ Archs archs_among(std::string_view text, std::string_view separators, std::strin
 // conda-forge keeps PyTorch's headers and CMake files under the environment's prefix.
 std::string read_part(const Torch& torch, const Python& python, std::string_view relative) {
   std::optional<std::string> text = try_read(join_path(torch.root, relative));
-  return text ? *text : try_read(join_path(python.prefix, relative)).value_or("");
+  const std::string prefix = join_path(python.prefix, is_windows_path(python.prefix) ? "Library" : "");
+  return text ? *text : try_read(join_path(prefix, relative)).value_or("");
 }
 
 }  // namespace

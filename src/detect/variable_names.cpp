@@ -2,10 +2,30 @@
 
 namespace gpubuild {
 
+std::string unquoted(const Variables& variables, const std::string& name) {
+  const std::string value = variables.get(name);
+  return variables.os() == Os::Windows ? replace_all(trim(value), "\"", "") : value;
+}
+
+Strings option_words(std::string_view options) {
+  Strings words(1);
+  bool quoted = false;
+  for (char c : options) {
+    quoted = quoted != (c == '"');
+    if (quoted || !is_space(c)) {
+      words.back() += c;
+    } else {
+      words.emplace_back();
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
+
 NvccFlags parse_nvcc_flags(std::string_view flags) {
   NvccFlags parsed;
   bool value_follows = false;
-  for (std::string_view word : split(flags, " \t")) {
+  for (std::string_view word : option_words(flags)) {
     const std::string_view option = before(word, "=");
     if (value_follows || option == "-ccbin" || option == "--compiler-bindir") {
       parsed.host_compiler = replace_all(value_follows ? word : after(word, "="), "\"", "");

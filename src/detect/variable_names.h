@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/text.h"
+#include "base/variables.h"
 
 // The variables through which users choose a toolkit or a host compiler, strongest first.
 namespace gpubuild {
@@ -15,6 +16,14 @@ inline Strings toolkit_variables() {
 inline Strings compiler_variables() {
   return {"CUDAHOSTCXX", "NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS", "NVCC_CCBIN", "CXX", "CC"};
 }
+
+// Where gpubuild's script for cmd keeps PATH as it was before the script first ran.
+inline constexpr const char* plain_path_variable = "GPUBUILD_OLD_PATH";
+
+// A variable that holds a path. In cmd, `set X="C:\a b"` makes the quotes part of the value.
+std::string unquoted(const Variables& variables, const std::string& name);
+// The words of a list of options, each as written. Spaces between quotes divide nothing.
+Strings option_words(std::string_view options);
 
 // A value of NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS, taken apart.
 struct NvccFlags {

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/lists.h"
+#include "base/path.h"
+#include "diagnose/windows_checks.h"
 #include "resolve/ranking.h"
 #include "resolve/remedies.h"
 
@@ -60,7 +62,10 @@ void check_torch_build(const Python& python, const Needs& needs, Findings& findi
     findings.push_back({"torch-without-cuda", severity,
                         fmt::format("PyTorch {} is a {} build, which cannot build CUDA extensions",
                                     python.torch->version, python.torch->hip.empty() ? "CPU-only" : "ROCm"),
-                        fmt::format("version.py in {} names no CUDA", python.torch->root),
+                        fmt::format("version.py in {} names no CUDA{}", python.torch->root,
+                                    is_windows_path(python.path)
+                                        ? "; on Windows, a plain `pip install torch` gives this build"
+                                        : ""),
                         "install a CUDA build of PyTorch; pytorch.org/get-started gives the command"});
   }
 }
@@ -110,6 +115,7 @@ Findings check_machine(const Inventory& inventory, const Needs& needs, const Res
   if (resolution.toolchain && resolution.toolchain->torch) {
     check_torch_use(inventory, needs, *resolution.toolchain, findings);
   }
+  append(findings, check_windows(inventory, needs, resolution));
   return findings;
 }
 

@@ -123,9 +123,6 @@ Overlay without_links(const Toolchain& toolchain) {
 }
 
 Overlay prepare_overlay(const Toolchain& toolchain, const std::string& cache_folder) {
-  if (toolchain.os == Os::Windows) {
-    return without_links(toolchain);
-  }
   if (!cache_folder.empty() && is_plain_path(cache_folder)) {
     try {
       return link_under(cache_folder, toolchain);

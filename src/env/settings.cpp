@@ -3,6 +3,7 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "detect/variable_names.h"
+#include "env/windows_variables.h"
 
 namespace gpubuild {
 namespace {
@@ -22,7 +23,7 @@ class SettingsWriter {
 
   Settings write(const Profile& profile) {
     steer_toolkit();
-    steer_compiler();
+    toolchain_.os == Os::Windows ? steer_msvc() : steer_compiler();
     set("TORCH_CUDA_ARCH_LIST", describe(toolchain_.archs, ";"));
     set("CUDAARCHS", cmake_archs(toolchain_.archs));
     extend_search_paths();
@@ -87,6 +88,12 @@ class SettingsWriter {
     }
   }
 
+  void steer_msvc() {
+    for (const auto& [name, value] : msvc_variables(toolchain_, current_)) {
+      set(name, value);
+    }
+  }
+
   void extend_search_paths() {
     const CudaToolkit& cuda = toolchain_.cuda;
     const bool in_system_folders = cuda.layout == ToolkitLayout::Distribution;
@@ -94,9 +101,11 @@ class SettingsWriter {
     path = overlay_.program_folders;
     if (toolchain_.python && !has(toolchain_.python->origins, origin_default)) {
       path.push_back(parent_of(toolchain_.python->path));
+      add_once(path, scripts_folder(*toolchain_.python));
     }
     put_first("PATH", path);
     if (toolchain_.os == Os::Windows) {
+      put_first("LIB", library_folders(toolchain_));
       return;
     }
     const auto unless_system = [&](bool wanted, const Strings& folders) {

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/path.h"
 #include "base/quoting.h"
 
 namespace gpubuild {
@@ -23,6 +24,28 @@ std::string escaped(std::string_view text, std::string_view special) {
 
 std::string quote_for_cmake(std::string_view text) {
   return '"' + replace_all(escaped(text, "\\\"$@"), "\r", "\\r") + '"';
+}
+
+std::string quote_for_powershell(std::string_view text) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+  if (std::ranges::all_of(text, is_plain)) {
+    return "'" + replace_all(text, "'", "''") + "'";
+  }
+  std::string encoded;
+  for (char c : text) {
+    encoded += is_plain(c) && c != '%' && c != '\'' ? std::string(1, c)
+                                                    : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return "[Uri]::UnescapeDataString('" + encoded + "')";
+}
+
+std::string posix_spelling(const std::string& folder, Subsystem subsystem) {
+  const std::string slashed = replace_all(folder, "\\", "/");
+  if (!is_windows_path(folder) || folder[1] != ':') {
+    return slashed;
+  }
+  const std::string_view drives = subsystem == Subsystem::Cygwin ? "/cygdrive/" : "/";
+  return fmt::format("{}{}{}", drives, to_lower(folder.substr(0, 1)), slashed.substr(2));
 }
 
 std::string escape_for_azure(std::string_view text) {
@@ -54,6 +77,17 @@ std::string fish_script(const Settings& settings) {
   return script;
 }
 
+std::string powershell_script(const Settings& settings) {
+  std::string script;
+  for (const std::string& name : settings.unset) {
+    script += fmt::format("$env:{} = $null\n", name);
+  }
+  for (const auto& [name, value] : settings.variables) {
+    script += fmt::format("$env:{} = {}\n", name, quote_for_powershell(value));
+  }
+  return script;
+}
+
 std::string cmake_script(const Settings& settings) {
   const std::multimap<std::string, std::string> cache_entries{{"CC", "CMAKE_C_COMPILER"},
                                                               {"CUDAARCHS", "CMAKE_CUDA_ARCHITECTURES"},
@@ -69,8 +103,10 @@ std::string cmake_script(const Settings& settings) {
   }
   for (const auto& [name, value] : settings.variables) {
     script += fmt::format("set(ENV{{{}}} {})\n", name, quote_for_cmake(value));
+    // CMake copies these into files of its own without escaping a backslash.
+    const std::string slashed = is_windows_path(value) ? replace_all(value, "\\", "/") : value;
     for (auto [entry, end] = cache_entries.equal_range(name); entry != end; ++entry) {
-      script += fmt::format("set({} {} CACHE STRING \"\")\n", entry->second, quote_for_cmake(value));
+      script += fmt::format("set({} {} CACHE STRING \"\")\n", entry->second, quote_for_cmake(slashed));
     }
   }
   return script;
@@ -114,6 +150,22 @@ std::string github_path_lines(const Settings& settings) {
     lines += folder + "\n";
   }
   return lines;
+}
+
+Settings for_posix_shell(Settings settings, Subsystem subsystem) {
+  for (auto& [name, value] : settings.variables) {
+    if (name == "PATH") {
+      Strings folders;
+      for (std::string_view folder : split(value, ";")) {
+        folders.push_back(posix_spelling(std::string(folder), subsystem));
+      }
+      value = join(folders, ":");
+    } else if (name == "CL" || name.starts_with("NVCC_")) {
+      // On their way to a Windows program, options with a slash would be taken for paths.
+      value = replace_all(value, "/Zc:", "-Zc:");
+    }
+  }
+  return settings;
 }
 
 }  // namespace gpubuild

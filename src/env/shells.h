@@ -11,6 +11,8 @@ namespace gpubuild {
 
 std::string sh_script(const Settings& settings);
 std::string fish_script(const Settings& settings);
+// Plain ASCII, so that it reads the same in every encoding that PowerShell may assume.
+std::string powershell_script(const Settings& settings);
 // For `cmake -C` or `--toolchain`.
 std::string cmake_script(const Settings& settings);
 // Logging commands for an Azure Pipelines step's stdout.
@@ -19,5 +21,8 @@ std::string azure_commands(const Settings& settings);
 // line.
 std::string github_env_lines(const Settings& settings);
 std::string github_path_lines(const Settings& settings);
+
+// Windows settings as a shell of MSYS2 or Cygwin takes them: PATH, alone, is in its own spelling.
+Settings for_posix_shell(Settings settings, Subsystem subsystem);
 
 }  // namespace gpubuild

@@ -76,7 +76,12 @@ std::string doctor_text(const Diagnosis& diagnosis, const Inventory& inventory, 
   const std::optional<Toolchain>& toolchain = diagnosis.toolchain;
   if (toolchain) {
     rows.add("CUDA", toolchain->cuda.version.str(), toolchain->cuda.root);
-    rows.add("Compiler", describe(toolchain->host), toolchain->host.path);
+    rows.add("Compiler", describe(toolchain->host),
+             toolchain->studio ? describe(*toolchain->studio) + ", " + toolchain->studio->root
+                               : toolchain->host.path);
+    if (toolchain->sdk) {
+      rows.add("SDK", toolchain->sdk->version.str(), toolchain->sdk->root);
+    }
   }
   if (const std::optional<Python>& python = inventory.python; python && python->problem.empty()) {
     rows.add("Python", python->version.str(), python->path);

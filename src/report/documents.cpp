@@ -49,6 +49,14 @@ Json toolchain_json(const Toolchain& toolchain) {
   json["sdk"] = nullptr;
   json["python"] = nullptr;
   json["torch"] = nullptr;
+  if (const std::optional<MsvcToolset>& msvc = toolchain.host.msvc) {
+    json["msvc"] = {{"instance", msvc->instance},
+                    {"toolset", toolchain.host.version.str()},
+                    {"vcvarsall", msvc->vcvarsall}};
+  }
+  if (toolchain.sdk) {
+    json["sdk"] = {{"version", toolchain.sdk->version.str()}, {"root", toolchain.sdk->root}};
+  }
   if (toolchain.python) {
     json["python"] = {{"version", toolchain.python->version.str()}, {"path", toolchain.python->path}};
   }

@@ -20,6 +20,24 @@ void add_installed(Rows& rows, const std::string& label, const std::string& name
   }
 }
 
+void add_windows(Rows& rows, const Inventory& inventory) {
+  for (const VisualStudio& studio : inventory.studios) {
+    add_installed(rows, "Studio", studio.version.first(3).str(),
+                  fmt::format("{}{}{}, {}", describe(studio), studio.incomplete ? ", incomplete" : "",
+                              studio.awaits_reboot ? ", awaiting a restart" : "", studio.root),
+                  studio);
+  }
+  for (const WindowsSdk& sdk : inventory.sdks) {
+    add_installed(rows, "SDK", sdk.version.str(), sdk.root, sdk);
+  }
+  if (inventory.subsystem != Subsystem::None) {
+    rows.add("Under", std::string(name_of(inventory.subsystem)));
+  }
+  for (const Tool& tool : inventory.foreign_tools) {
+    add_installed(rows, "Foreign", tool.name, tool.path, tool);
+  }
+}
+
 }  // namespace
 
 std::string gpu_text(const Gpu& gpu) {
@@ -57,6 +75,7 @@ std::string inventory_text(const Inventory& inventory, const Style& style) {
   if (inventory.compilers.empty()) {
     rows.add("Compiler", "none");
   }
+  add_windows(rows, inventory);
   if (const std::optional<Python>& python = inventory.python) {
     add_installed(rows, "Python", python->version.str(), python->path, *python);
     if (python->problem.empty()) {

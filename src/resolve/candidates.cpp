@@ -18,9 +18,12 @@ Candidates judge_candidates(const Question& question) {
   }
   const std::string compiler_pin = spelled_out(question.pins.host_compiler, question.inventory.compilers);
   for (const HostCompiler& compiler : question.inventory.compilers) {
-    candidates.compilers.push_back({&compiler, fmt::format("{} ({})", describe(compiler), compiler.path),
-                                    meets_pin(compiler, compiler_pin), compiler_conflicts(compiler),
-                                    compiler_merits(compiler)});
+    candidates.compilers.push_back(
+        {&compiler,
+         fmt::format("{} ({})", describe(compiler), compiler.msvc ? compiler.msvc->instance : compiler.path),
+         meets_pin(compiler, compiler_pin) &&
+             meets_toolset_pin(compiler, question.pins.msvc, question.inventory),
+         compiler_conflicts(compiler), compiler_merits(compiler, question.inventory)});
   }
   std::ranges::stable_sort(candidates.toolkits, outranks, &ToolkitCandidate::merits);
   std::ranges::stable_sort(candidates.compilers, outranks, &CompilerCandidate::merits);

@@ -9,6 +9,8 @@ static void fields(Fields& f, CudaRelease& release) {
   f("cuda", release.cuda);
   f("max_gcc", release.max_gcc);
   f("max_clang", release.max_clang);
+  f("min_msvc", release.min_msvc);
+  f("max_msvc", release.max_msvc);
   f("min_sm", release.min_sm);
   f("max_sm", release.max_sm);
   f("driver", release.driver);
@@ -19,6 +21,7 @@ static void fields(Fields& f, KnownConflict& conflict) {
   f("cuda", conflict.cuda);
   f("gcc", conflict.gcc);
   f("clang", conflict.clang);
+  f("msvc", conflict.msvc);
   f("glibc", conflict.glibc);
   f("torch", conflict.torch);
   f("processor", conflict.processor);

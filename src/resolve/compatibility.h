@@ -26,6 +26,8 @@ struct CudaRelease {
   Version cuda;
   int max_gcc = 0;
   Version max_clang;
+  int min_msvc = 0;  // as _MSC_VER
+  int max_msvc = 0;
   int min_sm = 0;
   int max_sm = 0;
   Version driver;  // the first branch that runs it in full
@@ -37,6 +39,7 @@ struct KnownConflict {
   VersionRange cuda;
   VersionRange gcc;
   VersionRange clang;
+  VersionRange msvc;
   VersionRange glibc;
   VersionRange torch;
   std::string processor;

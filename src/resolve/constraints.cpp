@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/lists.h"
+#include "resolve/msvc.h"
+#include "resolve/sdk.h"
 
 namespace gpubuild {
 namespace {
@@ -36,7 +38,7 @@ void check_header_limits(const CudaToolkit& toolkit, const HostCompiler& compile
   Version newest = is_gcc && limits.max_gcc ? Version{*limits.max_gcc} : Version();
   newest = compiler.kind == CompilerKind::Clang ? limits.max_clang : newest;
   const bool from_header = !newest.empty();
-  if (!from_header && release != nullptr && compiler.kind != CompilerKind::Msvc) {
+  if (!from_header && release != nullptr) {
     newest = is_gcc ? Version{release->max_gcc} : release->max_clang;
   }
   if (!newest.empty() && compiler.version.first(newest.size()) > newest) {
@@ -57,6 +59,7 @@ bool applies(const KnownConflict& known, const CudaToolkit& toolkit, const HostC
   return holds(known.cuda, toolkit.version) && holds(known.glibc, glibc) &&
          holds(known.gcc, compiler.kind == CompilerKind::Gcc ? compiler.version : Version()) &&
          holds(known.clang, compiler.kind == CompilerKind::Clang ? compiler.version : Version()) &&
+         holds(known.msvc, compiler.kind == CompilerKind::Msvc ? compiler.version : Version()) &&
          holds(known.torch, question.torch != nullptr ? question.torch->number() : Version()) &&
          (known.processor.empty() || known.processor == question.inventory.processor) &&
          !has(toolkit.noexcept_functions, known.unless_noexcept);
@@ -103,6 +106,7 @@ Conflicts machine_conflicts(const Question& question) {
     check_profile(profile, "PyTorch", profile.torch, python->torch ? python->torch->number() : Version(),
                   Part::Other, conflicts);
   }
+  append(conflicts, sdk_conflicts(question));
   return conflicts;
 }
 
@@ -133,7 +137,8 @@ Conflicts toolkit_conflicts(const CudaToolkit& toolkit, const Targets& targets, 
 
 Conflicts compiler_conflicts(const HostCompiler& compiler) {
   if (!compiler.problem.empty()) {
-    return {{"host-cxx-missing", Part::Compiler, fmt::format("{} {}", compiler.path, compiler.problem)}};
+    return {{compiler.kind == CompilerKind::Msvc ? "msvc-not-installed" : "host-cxx-missing", Part::Compiler,
+             fmt::format("{} {}", compiler.path, compiler.problem)}};
   }
   if (compiler.uses_libcxx) {
     return {{"libcxx-unsupported", Part::Compiler, describe(compiler) + " uses libc++, which nvcc refuses"}};
@@ -143,11 +148,15 @@ Conflicts compiler_conflicts(const HostCompiler& compiler) {
 
 Conflicts pair_conflicts(const CudaToolkit& toolkit, const HostCompiler& compiler, const Question& question) {
   Conflicts conflicts;
+  if (compiler.kind == CompilerKind::Msvc) {
+    conflicts = toolset_conflicts(toolkit, compiler, question);
+  } else {
+    check_header_limits(toolkit, compiler, conflicts);
+  }
   const Profile& profile = question.needs.profile;
   const VersionRange& not_gcc = compiler.kind == CompilerKind::Clang ? profile.clang : profile.msvc;
   check_profile(profile, name_of(compiler.kind), compiler.kind == CompilerKind::Gcc ? profile.gcc : not_gcc,
                 compiler.version, Part::Compiler, conflicts);
-  check_header_limits(toolkit, compiler, conflicts);
   const Version& glibc = compiler.glibc.empty() ? question.inventory.glibc : compiler.glibc;
   for (const KnownConflict& known : compatibility().conflicts) {
     if (applies(known, toolkit, compiler, glibc, question)) {

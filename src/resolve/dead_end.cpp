@@ -3,6 +3,7 @@
 #include "base/lists.h"
 #include "resolve/candidates.h"
 #include "resolve/constraints.h"
+#include "resolve/msvc.h"
 #include "resolve/pins.h"
 #include "resolve/remedies.h"
 
@@ -71,9 +72,11 @@ class DeadEnd {
     }
     if (compiler_ != nullptr) {
       append(found, compiler_->conflicts);
-    } else if (!pins.host_compiler.empty()) {
-      found.push_back(
-          unmet_pin("--host-compiler", pins.host_compiler, candidates_.compilers, Part::Compiler));
+    } else if (pins.pin_compiler()) {
+      found.push_back(unmet_pin(pins.compiler_flag(), pins.msvc.empty() ? pins.host_compiler : pins.msvc,
+                                candidates_.compilers, Part::Compiler));
+    } else if (question_.inventory.os == Os::Windows) {
+      found.push_back(no_toolset(question_.inventory));
     } else {
       found.push_back({"host-cxx-missing", Part::Compiler, "no C++ compiler was found",
                        "there is no g++ or clang++ in CUDAHOSTCXX, CXX, PATH or a standard location"});
@@ -91,7 +94,8 @@ class DeadEnd {
         for (const CompilerCandidate& compiler : candidates_.compilers) {
           if (toolkit.meets_pin != frees_toolkit && compiler.meets_pin == frees_toolkit &&
               toolkit.conflicts.empty() && obstacles(compiler, *toolkit.installed, question_).empty()) {
-            return fmt::format("leave out {}: {} works", frees_toolkit ? "--cuda" : "--host-compiler",
+            return fmt::format("leave out {}: {} works",
+                               frees_toolkit ? "--cuda" : question_.pins.compiler_flag(),
                                frees_toolkit ? toolkit.label : compiler.label);
           }
         }
@@ -120,9 +124,7 @@ class DeadEnd {
     }
     const bool compiler_reported = compiler_ == nullptr || !compiler_->usable();
     return toolkit_advice(*cuda, inventory) +
-           (compiler_reported
-                ? ""
-                : "\nand " + gcc_advice(gcc_to_install({.version = *cuda}, question_), inventory));
+           (compiler_reported ? "" : "\nand " + compiler_advice({.version = *cuda}, question_));
   }
 
   std::string fix_for(const Conflict& conflict) const {
@@ -133,8 +135,9 @@ class DeadEnd {
     }
     if (conflict.change == Part::Compiler && !unmet) {
       const bool is_pair = compiler_ != nullptr && compiler_->usable();
-      ways.push_back(gcc_advice(is_pair ? gcc_to_install(*toolkit_->installed, question_) : std::nullopt,
-                                question_.inventory));
+      // Any g++ will do for a start, but a toolset is a large download that should be the right one.
+      const bool fits_toolkit = is_pair || (question_.inventory.os == Os::Windows && toolkit_ != nullptr);
+      ways.push_back(compiler_advice(fits_toolkit ? *toolkit_->installed : CudaToolkit(), question_));
       ways.push_back(is_pair ? new_toolkit(conflict) : "");
     } else if (conflict.change == Part::Toolkit) {
       ways.push_back(new_toolkit(conflict));

@@ -6,10 +6,6 @@
 namespace gpubuild {
 namespace {
 
-Merit merit(bool holds, std::string winner_is) {
-  return {{holds ? 1 : 0}, std::move(winner_is)};
-}
-
 Merits variable_merits(const Strings& origins, const Strings& variables) {
   Merits merits;
   for (const std::string& name : variables) {
@@ -23,6 +19,10 @@ Merit in_reach(const Strings& origins) {
 }
 
 }  // namespace
+
+Merit merit(bool holds, std::string winner_is) {
+  return {{holds ? 1 : 0}, std::move(winner_is)};
+}
 
 Merits toolkit_merits(const CudaToolkit& toolkit, const Targets& targets, const Question& question) {
   const Torch* torch = question.torch;
@@ -45,14 +45,21 @@ Merits toolkit_merits(const CudaToolkit& toolkit, const Targets& targets, const 
   return merits;
 }
 
-Merits compiler_merits(const HostCompiler& compiler) {
+Merits compiler_merits(const HostCompiler& compiler, const Inventory& inventory) {
+  const VisualStudio* studio = inventory.studio_of(compiler);
   Merits merits = variable_merits(compiler.origins, compiler_variables());
-  append(merits, {merit(has(compiler.origins, origin_default), "is the default compiler"),
+  append(merits, {merit(is_default(compiler.origins), "is the default compiler"),
+                  merit(studio == nullptr || !studio->incomplete, "is completely installed"),
+                  merit(!compiler.msvc || !compiler.msvc->preview, "is no preview"),
                   merit(has(compiler.origins, "CONDA_PREFIX"), "is in the active conda environment"),
                   in_reach(compiler.origins),
                   merit(compiler.kind != CompilerKind::Clang, "is gcc, which most CUDA projects assume"),
                   {compiler.version, "is newer"}});
   return merits;
+}
+
+bool is_default(const Strings& origins) {
+  return has(origins, origin_default) || has(origins, origin_studio_default);
 }
 
 bool outranks(const Merits& a, const Merits& b) {

@@ -16,8 +16,11 @@ struct Merit {
 
 using Merits = std::vector<Merit>;
 
+Merit merit(bool holds, std::string winner_is);
 Merits toolkit_merits(const CudaToolkit& toolkit, const Targets& targets, const Question& question);
-Merits compiler_merits(const HostCompiler& compiler);
+Merits compiler_merits(const HostCompiler& compiler, const Inventory& inventory);
+// Whether a build without any settings would use it.
+bool is_default(const Strings& origins);
 bool outranks(const Merits& a, const Merits& b);
 std::string why_it_lost(const Merits& loser, const Merits& winner);
 

@@ -5,6 +5,7 @@
 #include "base/lists.h"
 #include "base/quoting.h"
 #include "resolve/constraints.h"
+#include "resolve/studio_installer.h"
 
 namespace gpubuild {
 namespace {
@@ -35,6 +36,11 @@ std::string conda_command(const Packages& packages, const Inventory& inventory) 
                      join(packages.conda, " "));
 }
 
+bool can_install_compiler_for(const CudaToolkit& toolkit, const Question& question) {
+  return question.inventory.os == Os::Windows ? !toolset_advice(toolkit, question).empty()
+                                              : gcc_to_install(toolkit, question).has_value();
+}
+
 }  // namespace
 
 std::optional<Version> toolkit_to_install(const Question& question, bool any_compiler) {
@@ -46,7 +52,7 @@ std::optional<Version> toolkit_to_install(const Question& question, bool any_com
     const Targets targets = choose_targets(toolkit, question);
     const bool works =
         toolkit_conflicts(toolkit, targets, question).empty() &&
-        (any_compiler ? gcc_to_install(toolkit, question).has_value() : has_compiler_for(toolkit, question));
+        (any_compiler ? can_install_compiler_for(toolkit, question) : has_compiler_for(toolkit, question));
     const std::array merits{targets.native, question.torch != nullptr && question.torch->cuda == release.cuda,
                             !driver || driver->cuda.empty() || release.cuda <= driver->cuda};
     if (works && merits >= best_merits) {
@@ -96,7 +102,8 @@ Packages gcc_packages(std::optional<int> gcc) {
 std::string toolkit_advice(const Version& cuda, const Inventory& inventory) {
   const Packages packages = toolkit_packages(cuda, false);
   const bool has_python = inventory.python && inventory.python->problem.empty();
-  if (packages.conda.empty()) {
+  // On Windows only the installer brings the files that Visual Studio's projects need.
+  if (packages.conda.empty() || (inventory.os == Os::Windows && !in_conda(inventory))) {
     return fmt::format("install {}: NVIDIA's installer is at developer.nvidia.com/cuda-toolkit-archive",
                        packages.title);
   }
@@ -119,16 +126,27 @@ std::string gcc_advice(std::optional<int> gcc, const Inventory& inventory) {
   return fmt::format("install {}: {}", packages.title, how);
 }
 
+std::string compiler_advice(const CudaToolkit& toolkit, const Question& question) {
+  if (question.inventory.os == Os::Windows) {
+    return toolset_advice(toolkit, question);
+  }
+  return gcc_advice(toolkit.version.empty() ? std::nullopt : gcc_to_install(toolkit, question),
+                    question.inventory);
+}
+
 std::string library_headers_advice(const Toolchain& toolchain) {
   const std::string version = toolchain.cuda.version.first(2).str();
   if (toolchain.cuda.layout == ToolkitLayout::Conda) {
-    return command_line({"conda", "install", "-p", toolchain.cuda.root, "-c", "conda-forge",
+    return command_line({"conda", "install", "-p", conda_prefix_of(toolchain.cuda.root), "-c", "conda-forge",
                          "cuda-version=" + version, "cuda-libraries-dev"},
                         toolchain.os);
   }
   if (toolchain.cuda.layout == ToolkitLayout::Wheel && toolchain.python) {
     return pip_command(*toolchain.python,
                        fmt::format("cuda-toolkit[cublas,cusolver,cusparse]=={}.*", version));
+  }
+  if (toolchain.os == Os::Windows) {
+    return "run the installer of CUDA " + version + " again, with Development > Libraries ticked";
   }
   return "install NVIDIA's package cuda-libraries-dev-" + replace_all(version, ".", "-");
 }

@@ -28,6 +28,8 @@ Packages gcc_packages(std::optional<int> gcc);
 // "install CUDA 12.9: conda install ..."
 std::string toolkit_advice(const Version& cuda, const Inventory& inventory);
 std::string gcc_advice(std::optional<int> gcc, const Inventory& inventory);
+// A gcc or an MSVC toolset that works with the toolkit, or any if the toolkit has no version.
+std::string compiler_advice(const CudaToolkit& toolkit, const Question& question);
 std::string library_headers_advice(const Toolchain& toolchain);
 std::string python_headers_advice(const Python& python, const Inventory& inventory);
 std::string pip_command(const Python& python, const std::string& requirement);

@@ -27,10 +27,14 @@ Conflict names_no_toolkit(const std::string& value, Os os) {
   return {"variable-replaced", Part::Other, "there is no nvcc there"};
 }
 
-Conflict names_no_compiler(const std::string& value) {
+Conflict names_no_compiler(const std::string& value, Os os) {
+  if (os == Os::Windows && !to_lower(value).ends_with("\\cl.exe") &&
+      !has(Strings{"cl", "cl.exe"}, to_lower(value))) {
+    return {"mixed-toolchains", Part::Other, "on Windows nvcc works only with MSVC's cl.exe"};
+  }
   return {"variable-replaced", Part::Other,
-          has(value, ' ') ? "nvcc needs one program, without a launcher or options"
-                          : "there is no such compiler"};
+          has(value, ' ') && os != Os::Windows ? "nvcc needs one program, without a launcher or options"
+                                               : "there is no such compiler"};
 }
 
 // Variables with one cause share one finding.
@@ -86,13 +90,13 @@ Findings replaced_variables(const Candidates& candidates, const Pair& chosen, co
                        chosen.toolkit->label);
     }
   }
-  for (const std::string& name : question.pins.host_compiler.empty() ? compiler_variables() : Strings()) {
+  for (const std::string& name : question.pins.pin_compiler() ? Strings() : compiler_variables()) {
     const std::string value = compiler_named_by(name, variables.get(name));
     if (const CompilerCandidate* named = named_by(candidates.compilers, name);
         !value.empty() && named != chosen.compiler) {
       replacements.add(name, variables.get(name),
                        named != nullptr ? first_of(obstacles(*named, *chosen.toolkit->installed, question))
-                                        : names_no_compiler(value),
+                                        : names_no_compiler(unquoted(variables, name), variables.os()),
                        chosen.compiler->label);
     }
   }

@@ -5,6 +5,7 @@
 #include "base/lists.h"
 #include "resolve/candidates.h"
 #include "resolve/constraints.h"
+#include "resolve/windows_choices.h"
 
 namespace gpubuild {
 namespace {
@@ -51,7 +52,7 @@ std::vector<Rejection> rejections(const Candidates& candidates, const Pair& chos
   for (const CompilerCandidate& compiler : candidates.compilers) {
     reject(compiler, chosen.compiler,
            partner != nullptr ? obstacles(compiler, *partner->installed, question) : compiler.conflicts,
-           "--host-compiler", rejected);
+           question.pins.compiler_flag(), rejected);
   }
   return rejected;
 }
@@ -60,7 +61,7 @@ std::vector<Rejection> rejections(const Candidates& candidates, const Pair& chos
 Findings unusable_defaults(const Candidates& candidates, const Pair& chosen, const Question& question) {
   Findings findings;
   const auto note = [&](const auto& candidate, const Conflicts& conflicts, std::string_view what) {
-    if (has(candidate.installed->origins, origin_default) && candidate.meets_pin && !conflicts.empty()) {
+    if (is_default(candidate.installed->origins) && candidate.meets_pin && !conflicts.empty()) {
       findings.push_back({conflicts.front().id, Severity::Note,
                           fmt::format("{} is passed over: {}", what, conflicts.front().reason),
                           conflicts.front().evidence,
@@ -104,6 +105,9 @@ Resolution answer(const Question& question) {
                           .python = python && python->problem.empty() ? python : std::nullopt,
                           .torch = question.torch != nullptr ? python->torch : std::nullopt};
   resolution.findings = remarks(candidates, *chosen, question);
+  if (question.inventory.os == Os::Windows) {
+    complete_for_windows(resolution, question);
+  }
   return resolution;
 }
 

@@ -19,6 +19,10 @@ struct Toolchain {
   std::string archs_origin;
   std::optional<Python> python;
   std::optional<Torch> torch;  // only when the set works with it
+  // On Windows. Toolsets before 2015's bring their own SDK.
+  std::optional<VisualStudio> studio;
+  std::optional<WindowsSdk> sdk;
+  std::string cmake_generator;
 };
 
 struct Rejection {
