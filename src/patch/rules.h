@@ -24,6 +24,13 @@ struct Gate {
   std::string str() const;
 };
 
+struct Job;
+using Rewriter = void (*)(Job& job);
+using MatchFilter = bool (*)(const Source& source, const Match& match);
+
+// detect/ has a Search and report/ a Step of its own, which the linker must not take for these.
+inline namespace rule_parts {
+
 struct Search {
   Pattern pattern;
   std::optional<std::string> replacement;  // without one, a match is reported or given to the rewriter
@@ -37,10 +44,6 @@ struct Condition {
   bool wanted;
   Search search;
 };
-
-struct Job;
-using Rewriter = void (*)(Job& job);
-using MatchFilter = bool (*)(const Source& source, const Match& match);
 
 struct Step {
   Language language = Language::Cpp;
@@ -59,6 +62,8 @@ struct Step {
   std::string fix;
   bool stops_build = true;  // false where what is reported fails later, or only perhaps
 };
+
+}  // namespace rule_parts
 
 struct Example {
   struct File {
