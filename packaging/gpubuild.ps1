@@ -4,18 +4,18 @@ Register-ArgumentCompleter -Native -CommandName gpubuild, gpubuild.exe -ScriptBl
   $after = @{
     'gpubuild' = 'doctor detect env run patch smoke setup build'
     '--color' = 'auto always never'
-    '--shell' = 'json azure cmake fish github sh'
+    '--shell' = 'cmd json azure cmake fish github powershell sh'
     '--target' = 'windows linux'
   }
   $options = @{
-    'doctor' = '--quick --require-gpu --cuda --host-compiler --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
+    'doctor' = '--quick --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
     'detect' = '--cuda --host-compiler --python --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
-    'env' = '--shell --output --cuda --host-compiler --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
-    'run' = '--project --cuda --host-compiler --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
-    'patch' = '--diff --check --sarif --revert --list --rules --only --skip --exclude --target --torch --cuda --host-compiler --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
-    'smoke' = '--list --filter --device --full --bench --junit --suite --timeout --cuda --host-compiler --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
-    'setup' = '--no-patch --no-smoke --require-gpu --cuda --host-compiler --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
-    'build' = '--install -j --jobs --quick --no-patch --require-gpu --cuda --host-compiler --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
+    'env' = '--shell --output --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
+    'run' = '--project --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
+    'patch' = '--diff --check --sarif --revert --list --rules --only --skip --exclude --target --torch --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
+    'smoke' = '--list --filter --device --full --bench --junit --suite --timeout --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
+    'setup' = '--no-patch --no-smoke --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
+    'build' = '--install -j --jobs --quick --no-patch --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
   }
   $typed = @($line.CommandElements | Where-Object { $_.Extent.EndOffset -lt $cursor } | ForEach-Object { "$_" })
   $words = if ($typed.Count -le 1) { $after['gpubuild'] }

@@ -22,6 +22,8 @@ case $words[1] in
     '*--require-gpu[Fail when no GPU is visible]' \
     '*--cuda[Use this CUDA toolkit]:value:_files' \
     '*--host-compiler[Use this host compiler\: 12, clang, gcc-12 or a path]:value:_files' \
+    '*--msvc[Use this MSVC toolset\: 14.38, v142 or 2019]:value:_files' \
+    '*--sdk[Use this Windows SDK]:value:_files' \
     '*--python[Use this Python and its PyTorch]:value:_files' \
     '*--arch[Compile for these GPU architectures\: 8.6,9.0+PTX]:value:_files' \
     '*--profile[Use this profile for the project]:value:_files' \
@@ -50,10 +52,12 @@ case $words[1] in
     '*--color[When to use colour]:value:(auto always never)' \
     '*:file:_files' ;;
   env) _arguments -S \
-    '*--shell[The language to write; by default the calling shell'\''s]:value:(json azure cmake fish github sh)' \
+    '*--shell[The language to write; by default the calling shell'\''s]:value:(cmd json azure cmake fish github powershell sh)' \
     '*--output[Write to this file]:value:_files' \
     '*--cuda[Use this CUDA toolkit]:value:_files' \
     '*--host-compiler[Use this host compiler\: 12, clang, gcc-12 or a path]:value:_files' \
+    '*--msvc[Use this MSVC toolset\: 14.38, v142 or 2019]:value:_files' \
+    '*--sdk[Use this Windows SDK]:value:_files' \
     '*--python[Use this Python and its PyTorch]:value:_files' \
     '*--arch[Compile for these GPU architectures\: 8.6,9.0+PTX]:value:_files' \
     '*--profile[Use this profile for the project]:value:_files' \
@@ -71,6 +75,8 @@ case $words[1] in
     '*--project[The project to choose for]:value:_files' \
     '*--cuda[Use this CUDA toolkit]:value:_files' \
     '*--host-compiler[Use this host compiler\: 12, clang, gcc-12 or a path]:value:_files' \
+    '*--msvc[Use this MSVC toolset\: 14.38, v142 or 2019]:value:_files' \
+    '*--sdk[Use this Windows SDK]:value:_files' \
     '*--python[Use this Python and its PyTorch]:value:_files' \
     '*--arch[Compile for these GPU architectures\: 8.6,9.0+PTX]:value:_files' \
     '*--profile[Use this profile for the project]:value:_files' \
@@ -98,6 +104,8 @@ case $words[1] in
     '*--torch[The PyTorch to patch for, installed or not]:value:_files' \
     '*--cuda[Use this CUDA toolkit]:value:_files' \
     '*--host-compiler[Use this host compiler\: 12, clang, gcc-12 or a path]:value:_files' \
+    '*--msvc[Use this MSVC toolset\: 14.38, v142 or 2019]:value:_files' \
+    '*--sdk[Use this Windows SDK]:value:_files' \
     '*--python[Use this Python and its PyTorch]:value:_files' \
     '*--arch[Compile for these GPU architectures\: 8.6,9.0+PTX]:value:_files' \
     '*--profile[Use this profile for the project]:value:_files' \
@@ -122,6 +130,8 @@ case $words[1] in
     '*--timeout[How long a check may be silent before it counts as hung (30)]:value:_files' \
     '*--cuda[Use this CUDA toolkit]:value:_files' \
     '*--host-compiler[Use this host compiler\: 12, clang, gcc-12 or a path]:value:_files' \
+    '*--msvc[Use this MSVC toolset\: 14.38, v142 or 2019]:value:_files' \
+    '*--sdk[Use this Windows SDK]:value:_files' \
     '*--python[Use this Python and its PyTorch]:value:_files' \
     '*--arch[Compile for these GPU architectures\: 8.6,9.0+PTX]:value:_files' \
     '*--profile[Use this profile for the project]:value:_files' \
@@ -141,6 +151,8 @@ case $words[1] in
     '*--require-gpu[Fail when no GPU is visible]' \
     '*--cuda[Use this CUDA toolkit]:value:_files' \
     '*--host-compiler[Use this host compiler\: 12, clang, gcc-12 or a path]:value:_files' \
+    '*--msvc[Use this MSVC toolset\: 14.38, v142 or 2019]:value:_files' \
+    '*--sdk[Use this Windows SDK]:value:_files' \
     '*--python[Use this Python and its PyTorch]:value:_files' \
     '*--arch[Compile for these GPU architectures\: 8.6,9.0+PTX]:value:_files' \
     '*--profile[Use this profile for the project]:value:_files' \
@@ -163,6 +175,8 @@ case $words[1] in
     '*--require-gpu[Fail when no GPU is visible]' \
     '*--cuda[Use this CUDA toolkit]:value:_files' \
     '*--host-compiler[Use this host compiler\: 12, clang, gcc-12 or a path]:value:_files' \
+    '*--msvc[Use this MSVC toolset\: 14.38, v142 or 2019]:value:_files' \
+    '*--sdk[Use this Windows SDK]:value:_files' \
     '*--python[Use this Python and its PyTorch]:value:_files' \
     '*--arch[Compile for these GPU architectures\: 8.6,9.0+PTX]:value:_files' \
     '*--profile[Use this profile for the project]:value:_files' \

@@ -49,12 +49,19 @@ need_conda() {
 } >&2
 
 need_python_tools() {
-  need_venv tools pytest==9.2.0 ruff==0.17.8 mypy==2.5.0
+  need_venv tools pytest==9.2.0 ruff==0.17.8 mypy==2.5.0 scikit-build-core==1.2.1 jsonschema pyyaml
+}
+
+# A compiler for glibc 2.28, and the libraries at the releases that third_party/pinned.cmake names.
+need_release_toolchain() {
+  command -v micromamba >/dev/null || { echo "A Linux release needs micromamba on PATH." >&2 && exit 2; }
+  need_conda release gxx_impl_linux-64=13.4.0 sysroot_linux-64=2.28 cli11=2.7.2 nlohmann_json=3.12.0 \
+    spdlog=1.15.3 fmt=11.2.0 xxhash=0.8.3 libboost-headers=1.86.0
 }
 
 # The toolkits, compilers and shells that the end-to-end tests compile and run with: about 8 GB.
 need_real_toolchains() {
-  need_packages fish make strace clang-14 clang-22
+  need_packages fish zsh groff-base make strace clang-14 clang-22
   need_venv torch torch==2.11.0 'cuda-toolkit[nvcc,cccl,crt,nvvm]' numpy setuptools ninja
   need_conda cuda-12.4 cuda-nvcc-impl=12.4.131
   need_conda gcc-16 gxx_impl_linux-64=16.2.0

@@ -91,7 +91,12 @@ def man_page(table: Table) -> list[str]:
 
 
 def bash(table: Table) -> list[str]:
-    lines = [f"# {NOTICE}", "_gpubuild() {", '  local words="" current=${COMP_WORDS[COMP_CWORD]}']
+    lines = [
+        "# shellcheck shell=bash",
+        f"# {NOTICE}",
+        "_gpubuild() {",
+        '  local words="" current=${COMP_WORDS[COMP_CWORD]}',
+    ]
     lines += ['  case "${COMP_WORDS[1]} ${COMP_WORDS[COMP_CWORD - 1]} $current" in']
     for command in table.commands:
         for flag in table.options(command):

@@ -2,28 +2,21 @@
 
 namespace gpubuild {
 
-// From here on, Ctrl+C and termination also end every child's process tree.
+// From here on, Ctrl+C and termination end the program only once nothing holds them back.
 void handle_interrupts();
+// Whether one is waiting. Work that holds interrupts back for long must look, and stop.
+bool is_interrupted();
 
-// While one exists, an interrupt waits: for writes that must happen together or not at all.
+void hold_interrupts();
+void release_interrupts();
+
+// For what must be finished or cleaned up: writes that belong together, a child process, a temporary folder.
 class Uninterrupted {
  public:
-  Uninterrupted();
+  Uninterrupted() { hold_interrupts(); }
   Uninterrupted(const Uninterrupted&) = delete;
   Uninterrupted& operator=(const Uninterrupted&) = delete;
-  ~Uninterrupted();
-};
-
-// Names a child's process group to the interrupt handler. Windows needs none: closing a job ends it.
-class WatchedGroup {
- public:
-  explicit WatchedGroup(int group);
-  WatchedGroup(const WatchedGroup&) = delete;
-  WatchedGroup& operator=(const WatchedGroup&) = delete;
-  ~WatchedGroup();
-
- private:
-  int group_;
+  ~Uninterrupted() { release_interrupts(); }
 };
 
 }  // namespace gpubuild

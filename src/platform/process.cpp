@@ -100,25 +100,27 @@ class RunningProcess {
     // One at a time, or a child would inherit another's pipe and hold it open.
     static std::mutex launching;
     const std::scoped_lock lock(launching);
-    const Uninterrupted until_watched;
     pipe_.emplace(io_);
     tie_to_this_process(group_, true);
     auto no_input = bp::std_in < bp::null;
     child_ = launch(command, group_, no_input, (bp::std_out & bp::std_err) > *pipe_);
-    watch_.emplace(static_cast<int>(child_.id()));
   }
 
   ProcessResult finish() {
     read_more();
     std::error_code ignored;
     auto pause = 20us;
-    while (result_.end == End::Exited && child_.running(ignored)) {
+    while (result_.end == End::Exited && !is_interrupted() && child_.running(ignored)) {
       if (io_.stopped()) {
         std::this_thread::sleep_for(pause = std::min<decltype(pause)>(pause + (pause / 4), 10ms));
       } else {
         io_.run_one_for(20ms);
       }
       check_limits();
+    }
+    if (is_interrupted()) {
+      wind_down();
+      throw Error("interrupted");
     }
     if (result_.end != End::Exited) {
       group_.terminate(ignored);
@@ -135,6 +137,21 @@ class RunningProcess {
   }
 
  private:
+  // Asked first, Ninja and Make end the groups that they started and delete half-written outputs.
+  void wind_down() {
+    std::error_code ignored;
+#ifndef _WIN32
+    kill(-child_.id(), SIGTERM);
+#endif
+    for (const auto stop = Clock::now() + 2s;
+         Clock::now() < stop && (child_.running(ignored) || !io_.stopped());) {
+      io_.poll();
+      std::this_thread::sleep_for(5ms);
+    }
+    group_.terminate(ignored);
+    child_.terminate(ignored);
+  }
+
   void read_more() {
     pipe_->async_read_some(boost::asio::buffer(buffer_), [this](const auto& error, std::size_t size) {
       last_output_ = Clock::now();
@@ -159,12 +176,12 @@ class RunningProcess {
     }
   }
 
+  const Uninterrupted until_ended_;
   const Command& command_;
   boost::asio::io_context io_{1};
   std::optional<bp::async_pipe> pipe_;
   bp::group group_;
   bp::child child_;
-  std::optional<WatchedGroup> watch_;
   std::array<char, 16384> buffer_{};
   Clock::time_point start_ = Clock::now();
   Clock::time_point last_output_ = start_;

@@ -98,10 +98,12 @@ TempFolder::TempFolder() : TempFolder(system_temp_folder()) {}
 TempFolder::TempFolder(const std::string& parent) : path_(join_path(parent, unique_name())) {
   make_folders(path_);
   check(calls::make_private(path_), "create", path_);
+  hold_interrupts();
 }
 
 TempFolder::~TempFolder() {
   calls::remove_all(path_);
+  release_interrupts();
 }
 
 }  // namespace gpubuild

@@ -157,7 +157,7 @@ def test_an_interrupt_ends_the_build(gpubuild, wheels):
         "--",
         "sh",
         "-c",
-        "sleep 1000 & echo $! > pid.new; mv pid.new pid; wait",
+        "trap '' TERM; sleep 1000 & echo $! > pid.new; mv pid.new pid; wait",
     ]
     with subprocess.Popen(command, env=gpubuild.env) as process:
         while not (project / "pid").exists() and process.poll() is None:

@@ -1,6 +1,8 @@
 import json
 import os
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -227,3 +229,19 @@ def test_the_executable_needs_only_the_c_library(gpubuild):
     assert all(
         name in ("libc", "libm", "libdl", "libpthread") or name.startswith("ld-linux") for name in needed
     )
+
+
+def test_ctrl_c_during_the_proof_leaves_nothing(gpubuild, system):
+    started, temporary = gpubuild.folder / "started", gpubuild.folder / "tmp"
+    temporary.mkdir()
+    compiling = f"case $1 in --version | --help) ;; *) : > {started}; exec /bin/sleep 1000 ;; esac\n"
+    script(toolkit(system / "usr/local/cuda", "13.0.88") / "bin/nvcc", compiling + nvcc_body("13.0.88"))
+    with subprocess.Popen([PROGRAM, "doctor"], env=gpubuild.env | {"TMPDIR": str(temporary)}) as process:
+        while not started.exists() and process.poll() is None:
+            time.sleep(0.02)
+        assert list(temporary.iterdir())
+        process.send_signal(
+            signal.SIGTERM if signal.getsignal(signal.SIGINT) == signal.SIG_IGN else signal.SIGINT
+        )
+        assert process.wait(60) < 0
+    assert list(temporary.iterdir()) == []
