@@ -176,14 +176,19 @@ int Editor::anchor_for(int use) {
   return -1;
 }
 
-bool Editor::is_inserted(const std::string& text, int anchor, int use) {
-  for (auto [at, end] = inserted_.equal_range(text); at != end; ++at) {
-    if (at->second <= use && source_.is_under_branch_of(use, at->second)) {
+bool Editor::is_available(const std::string& name, int use) {
+  const std::map<int, int>& places = available_[name];
+  for (int id = source_.token(use).branch; id >= 0; id = source_.branch(id).parent) {
+    if (const auto place = places.find(id); place != places.end() && place->second <= use) {
       return true;
     }
   }
-  inserted_.emplace(text, anchor);
   return false;
+}
+
+void Editor::make_available(const std::string& name, int anchor, int from) {
+  int& first = available_[name].try_emplace(source_.token(anchor).branch, from).first->second;
+  first = std::min(first, from);
 }
 
 // After a header's guard, or after a module's docstring and __future__ imports.
@@ -220,19 +225,23 @@ void Editor::insert_lines(std::size_t offset, std::string text) {
 void Editor::need_import(const std::string& name, int use) {
   const bool cpp = source_.language() == Language::Cpp;
   const bool replaces_include = cpp && source_.reads(use, {"#", "include"});
-  for (const int line : import_lines()) {
-    const bool in_time = line < use || replaces_include ||
-                         (!cpp && source_.token(line).branch == 0 && source_.token(use).branch != 0);
-    if (in_time && source_.is_under_branch_of(use, line) && imports(line, name)) {
-      return;
+  if (!available_.contains(name)) {
+    for (const int line : import_lines()) {
+      if (imports(line, name)) {
+        make_available(name, line, line);
+      }
     }
+  }
+  // A function runs after the module's last line, and a later include serves as well as the one it replaces.
+  const bool may_come_later = replaces_include || (!cpp && source_.token(use).branch != 0);
+  if (is_available(name, use) || (may_come_later && (available_[name].contains(0) ||
+                                                     available_[name].contains(source_.token(use).branch)))) {
+    return;
   }
   // Python's own modules go first; a library goes last, after whatever prepares its import.
   const bool goes_last = cpp || name.starts_with("torch") || name.starts_with("numpy");
   const int anchor = replaces_include ? use : (goes_last ? anchor_for(use) : -1);
-  if (is_inserted(name, anchor, use)) {
-    return;
-  }
+  make_available(name, anchor, anchor);
   const std::string line = (cpp ? "#include " : "import ") + name + "\n";
   if (replaces_include) {
     insert_lines(source_.line_start(source_.token(use).begin), line);
@@ -248,10 +257,14 @@ bool Editor::has_line(std::string_view line) const {
 }
 
 void Editor::need_helper(const std::string& text, int use) {
-  const int anchor = anchor_for(use);
-  if (is_inserted(text, anchor, use) || has_line(before(text, "\n"))) {
+  if (!available_.contains(text) && has_line(before(text, "\n"))) {
+    make_available(text, -1, -1);
+  }
+  if (is_available(text, use)) {
     return;
   }
+  const int anchor = anchor_for(use);
+  make_available(text, anchor, anchor);
   const std::size_t offset =
       anchor < 0 ? top_of_file() : source_.next_line(source_.token(source_.line_end(anchor)).begin);
   const std::string gap = source_.language() == Language::Python ? "\n\n" : "\n";

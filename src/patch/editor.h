@@ -52,15 +52,16 @@ class Editor {
   bool imports(int line, std::string_view name) const;
   // The last import at the top level that the token can see, or -1.
   int anchor_for(int use);
-  // True if an earlier insertion of the text serves this token too; else notes one at the anchor.
-  bool is_inserted(const std::string& text, int anchor, int use);
+  bool is_available(const std::string& name, int use);
+  void make_available(const std::string& name, int anchor, int from);
   std::size_t top_of_file() const;
   bool has_line(std::string_view line) const;
 
   const Source& source_;
   std::vector<Splice> splices_;
   std::optional<std::vector<int>> import_lines_;
-  std::multimap<std::string, int> inserted_;
+  // For a header, module or helper, the places from which it is available, by their branch.
+  std::map<std::string, std::map<int, int>> available_;
 };
 
 }  // namespace gpubuild

@@ -29,11 +29,40 @@ bool is_name_byte(char c) {
 
 class Lexer {
  public:
-  explicit Lexer(std::string_view text) : text_(text), at_(text.starts_with("\xEF\xBB\xBF") ? 3 : 0) {
-    tokens_.reserve(text.size() / 6);
+  explicit Lexer(std::string_view text) : text_(text), at_(text.starts_with("\xEF\xBB\xBF") ? 3 : 0) {}
+
+  // Lexes only at the bytes that can start a comment or a string, going back to the start of their token.
+  void skim(Language language, const std::function<void(std::string_view, bool)>& visit) {
+    const char comment = language == Language::Cpp ? '/' : '#';
+    std::size_t code = at_;
+    std::array<std::size_t, 3> next = {text_.find('"'), text_.find('\''), text_.find(comment)};
+    for (std::size_t mark = 0; (mark = std::ranges::min(next)) != std::string_view::npos;) {
+      std::size_t begin = mark;
+      while (begin > at_ && (is_name_byte(text_[begin - 1]) || text_[begin - 1] == '.')) {
+        --begin;
+      }
+      for (at_ = begin; at_ <= mark;) {
+        start_ = at_;
+        tokens_.clear();
+        line_start_ = 0;
+        language == Language::Cpp ? cpp() : python();
+      }
+      if (tokens_.empty() || tokens_.back().kind == TokenKind::String) {
+        visit(text_.substr(code, start_ - code), false);
+        code = at_;
+        if (!tokens_.empty()) {
+          visit(taken(), true);
+        }
+      }
+      for (std::size_t& place : next) {
+        place = place < at_ ? text_.find(text_[place], at_) : place;
+      }
+    }
+    visit(text_.substr(code), false);
   }
 
   std::vector<Token> run(Language language) {
+    tokens_.reserve(text_.size() / 5);
     while (at_ < text_.size()) {
       while (peek() == ' ') {
         ++at_;
@@ -106,15 +135,19 @@ class Lexer {
   }
 
   void skip_name() {
-    while (is_name_byte(peek())) {
-      ++at_;
-    }
+    at_ = static_cast<std::size_t>(
+        std::find_if_not(text_.begin() + at_, text_.end(), [](char c) { return is_name_byte(c); }) -
+        text_.begin());
   }
 
   // An unclosed quote ends with its line, as in the prose under `#if 0`.
   void quoted(std::string_view quote, bool multiline) {
     at_ += quote.size();
     while (at_ < text_.size() && (multiline || peek() != '\n')) {
+      if (peek() != quote[0] && peek() != '\\') {
+        ++at_;
+        continue;
+      }
       if (peek() == quote[0] && looking_at(quote)) {
         at_ += quote.size();
         break;
@@ -142,7 +175,7 @@ class Lexer {
   void punctuation() {
     const char first = text_[at_++];
     const char second = peek();
-    const auto among = [first](std::string_view set) { return set.find(first) != std::string_view::npos; };
+    const auto among = [first](std::string_view set) { return has(set, first); };
     if (first == second && (first == '<' || first == '.') && peek(1) == first) {
       at_ += 2;
     } else if ((first == second && among(":&|+-<#=")) || (second == '=' && among("!<>+-*/%&|^")) ||
@@ -341,9 +374,8 @@ std::optional<Language> language_named(std::string_view name) {
 }
 
 std::optional<Language> language_of_file(std::string_view name) {
-  static constexpr std::array cpp = {".c"sv,   ".cc"sv,  ".cpp"sv, ".cxx"sv, ".c++"sv,
-                                     ".cu"sv,  ".h"sv,   ".hh"sv,  ".hpp"sv, ".hxx"sv,
-                                     ".cuh"sv, ".inl"sv, ".inc"sv, ".ipp"sv, ".tpp"sv};
+  static constexpr std::array cpp = {".c"sv,  ".cc"sv,  ".cpp"sv, ".cxx"sv, ".c++"sv, ".cu"sv,  ".h"sv,
+                                     ".hh"sv, ".hpp"sv, ".hxx"sv, ".cuh"sv, ".inl"sv, ".ipp"sv, ".tpp"sv};
   const std::string lower = to_lower(name);
   const std::string_view suffix = std::string_view(lower).substr(std::min(lower.rfind('.'), lower.size()));
   if (has(cpp, suffix)) {
@@ -364,6 +396,11 @@ std::optional<Language> language_of_file(std::string_view name) {
 
 std::vector<Token> lex(std::string_view text, Language language) {
   return Lexer(text).run(language);
+}
+
+void skim(std::string_view text, Language language,
+          const std::function<void(std::string_view, bool)>& visit) {
+  Lexer(text).skim(language, visit);
 }
 
 }  // namespace gpubuild

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -33,5 +34,9 @@ struct Token {
 // Takes any bytes. What lies between tokens is white space, comments, line splices and a BOM. Only `begin`,
 // `size`, `kind` and `place` are set.
 std::vector<Token> lex(std::string_view text, Language language);
+
+// Much faster than lex: cuts C++ or Python into stretches of code and strings, leaving out the comments.
+void skim(std::string_view text, Language language,
+          const std::function<void(std::string_view, bool is_string)>& visit);
 
 }  // namespace gpubuild

@@ -57,29 +57,11 @@ Keywords index_keywords(std::vector<Rule>& rules) {
       std::ranges::for_each(step.searches, index);
       std::ranges::for_each(step.conditions, index, &Condition::search);
       if (!step.words.empty()) {
-        step.requirement = keywords.require({step.words});
+        step.requirement = keywords.require({{step.words, true}});
       }
     }
   }
   return keywords;
-}
-
-// A step that waits for something which the project lacks need not have any file lexed.
-void drop_idle_steps(std::vector<Rule>& rules, const Tree& tree) {
-  for (Rule& rule : rules) {
-    for (Step& step : rule.steps) {
-      const auto may_hold = [&](const Condition& condition) {
-        return condition.wanted && (condition.reach != Condition::Reach::Project ||
-                                    std::ranges::any_of(tree.files(), [&](const TreeFile& file) {
-                                      return Keywords::is_met(condition.search.requirement, file.keywords);
-                                    }));
-      };
-      if (std::ranges::any_of(step.conditions, &Condition::wanted) &&
-          std::ranges::none_of(step.conditions, may_hold)) {
-        step.requirement.emplace_back();  // a choice of no keywords, which no file meets
-      }
-    }
-  }
 }
 
 }  // namespace
@@ -121,7 +103,7 @@ PatchPlan plan_patch(const Needs& needs, const PatchTarget& target, const PatchO
   std::vector<Rule> rules = chosen_rules(needs.profile, target, options);
   const Keywords keywords = index_keywords(rules);
   const Tree tree(real_path(needs.folder), options.exclude, target, keywords);
-  drop_idle_steps(rules, tree);
+
   std::vector<FileResult> results(tree.files().size());
   parallel_for(results.size(), usable_cores(),
                [&](std::size_t index) { results[index] = rewrite_file(tree.files()[index], tree, rules); });

@@ -72,6 +72,7 @@ Pattern::Pattern(std::string_view text, Language language) : language_(language)
   if (anchor_ >= elements_.size() || elements_[anchor_].kind >= Kind::Operand) {
     throw Error("a pattern must start with a token, or with $name:operand and a token");
   }
+  choose_probe();
 }
 
 void Pattern::add_literals(std::string_view text) {
@@ -219,12 +220,39 @@ std::optional<Match> Pattern::match_at(const Source& source, int index) const {
   return std::move(match);
 }
 
+void Pattern::choose_probe() {
+  std::size_t best = 0;
+  int offset = 0;
+  for (std::size_t at = anchor_; at < elements_.size() && language_ != Language::CMake; ++at) {
+    const Element& element = elements_[at];
+    if (element.kind == Kind::FocusStart || element.kind == Kind::FocusEnd) {
+      continue;
+    }
+    if (element.kind >= Kind::Operand) {
+      break;
+    }
+    std::bitset<256> bytes;
+    std::size_t shortest =
+        element.kind == Kind::Literal || element.kind == Kind::OneOf ? std::string::npos : 0;
+    for (const std::string& spelling : element.spellings) {
+      const bool is_open = element.kind == Kind::OneOf && contains("*?\"", spelling.substr(0, 1));
+      shortest = std::min(shortest, is_open ? 0 : spelling.size());
+      bytes.set(static_cast<unsigned char>(spelling[0]));
+    }
+    if (shortest > best) {
+      best = shortest;
+      probe_offset_ = offset;
+      probe_bytes_ = bytes;
+    }
+    ++offset;
+  }
+}
+
 std::vector<Match> Pattern::find_all(const Source& source) const {
   std::vector<Match> matches;
-  const Element& anchor = elements_[anchor_];
-  const std::size_t size = anchor.kind == Kind::Literal ? anchor.spellings[0].size() : 0;
-  for (int i = 0; i < source.size(); ++i) {
-    if (size == 0 || source.token(i).size == size) {
+  const char* text = source.text().c_str();
+  for (int i = 0, size = source.size(); i + probe_offset_ < size; ++i) {
+    if (probe_bytes_[static_cast<unsigned char>(text[source.token(i + probe_offset_).begin])]) {
       if (std::optional<Match> match = match_at(source, i)) {
         matches.push_back(std::move(*match));
       }
@@ -233,11 +261,19 @@ std::vector<Match> Pattern::find_all(const Source& source) const {
   return matches;
 }
 
-std::vector<Strings> Pattern::required_tokens() const {
-  std::vector<Strings> required;
+std::vector<RequiredToken> Pattern::required_tokens() const {
+  std::vector<RequiredToken> required;
+  char preceded_by = 0;
   for (const Element& element : elements_) {
     if (!element.spellings.empty()) {
-      required.push_back(element.spellings);
+      const bool in_string =
+          element.kind == Kind::Text || std::ranges::any_of(element.spellings, [](const std::string& glob) {
+            return glob.starts_with('"');
+          });
+      required.push_back({element.spellings, in_string, language_ < Language::CMake ? preceded_by : '\0'});
+    }
+    if (element.kind != Kind::FocusStart && element.kind != Kind::FocusEnd) {
+      preceded_by = element.kind == Kind::Literal ? element.spellings[0].back() : '\0';
     }
   }
   return required;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <map>
 #include <optional>
 #include <string>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "patch/keywords.h"
 #include "patch/source.h"
 
 namespace gpubuild {
@@ -30,8 +32,7 @@ class Pattern {
   std::optional<Match> match_at(const Source& source, int index) const;
   // In live code, in order. One match may lie inside another.
   std::vector<Match> find_all(const Source& source) const;
-  // For each token that must be there, the globs of which it fits one.
-  std::vector<Strings> required_tokens() const;
+  std::vector<RequiredToken> required_tokens() const;
   bool captures(std::string_view name) const;
 
  private:
@@ -57,12 +58,16 @@ class Pattern {
 
   void add_literals(std::string_view text);
   std::size_t add_capture(std::string_view text);
+  void choose_probe();
   bool fits(const Element& element, const Source& source, int index) const;
   bool match_from(std::size_t element, int index, Attempt& attempt) const;
 
   Language language_;
   std::vector<Element> elements_;
   std::size_t anchor_ = 0;  // the first element that is a single token
+  // The first bytes that the token so far past the anchor can have: a quick test of the most telling one.
+  int probe_offset_ = 0;
+  std::bitset<256> probe_bytes_ = std::bitset<256>().set();
 };
 
 // The $names in a replacement.

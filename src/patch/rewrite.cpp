@@ -12,14 +12,23 @@
 namespace gpubuild {
 namespace {
 
-bool may_apply(const Step& step, const TreeFile& file, const Keywords::Found& keywords) {
+// A step that waits for something which the whole project lacks need not have any file lexed.
+bool is_idle(const Step& step, const Tree& tree) {
+  return std::ranges::any_of(step.conditions, &Condition::wanted) &&
+         std::ranges::none_of(step.conditions, [&](const Condition& condition) {
+           return condition.wanted &&
+                  (condition.reach == Condition::Reach::File || tree.any_file_has(condition.search));
+         });
+}
+
+bool may_apply(const Step& step, const TreeFile& file, const Keywords::Found& keywords, const Tree& tree) {
   const auto is_possible = [&](const Search& search) {
     return Keywords::is_met(search.requirement, keywords);
   };
   const auto names_file = [&](const std::string& glob) { return glob_matches(glob, file_name(file.path)); };
   return step.language == file.language && Keywords::is_met(step.requirement, keywords) &&
          (step.searches.empty() || std::ranges::any_of(step.searches, is_possible)) &&
-         (step.files.empty() || std::ranges::any_of(step.files, names_file));
+         (step.files.empty() || std::ranges::any_of(step.files, names_file)) && !is_idle(step, tree);
 }
 
 class FileRewrite {
@@ -34,7 +43,7 @@ class FileRewrite {
       result_.findings_once_applied.clear();
       for (const Rule& rule : rules) {
         for (const Step& step : rule.steps) {
-          while (may_apply(step, file_, keywords_) && run_step(rule, step)) {
+          while (may_apply(step, file_, keywords_, tree_) && run_step(rule, step)) {
             changed = true;
           }
         }
@@ -108,9 +117,14 @@ class FileRewrite {
     if (condition.reach == Condition::Reach::File || !tree_.any_file_has(search)) {
       return false;
     }
-    return condition.reach == Condition::Reach::Project ||
-           std::ranges::any_of(tree_.included_by(file_, source_),
-                               [&](const TreeFile* header) { return tree_.file_has(*header, search); });
+    bool found = condition.reach == Condition::Reach::Project;
+    if (!found) {
+      tree_.visit_headers(file_, source_, [&](const std::string&, const TreeFile* header) {
+        found = header != nullptr && header != &file_ && tree_.file_has(*header, search);
+        return !found;
+      });
+    }
+    return found;
   }
 
   // One of the `if`s, if there are any, and none of the `unless`es.
@@ -220,13 +234,14 @@ class FileRewrite {
 FileResult rewrite_file(const TreeFile& file, const Tree& tree, const std::vector<Rule>& rules) {
   const bool is_candidate = std::ranges::any_of(rules, [&](const Rule& rule) {
     return std::ranges::any_of(rule.steps,
-                               [&](const Step& step) { return may_apply(step, file, file.keywords); });
+                               [&](const Step& step) { return may_apply(step, file, file.keywords, tree); });
   });
-  if (!is_candidate || file.access == TreeFile::Access::Excluded) {
+  // A link within the project needs nothing: its file is patched under its own name.
+  if (!is_candidate || file.is_excluded || tree.link_of(file) == Tree::Link::Inside) {
     return {};
   }
   FileResult result = FileRewrite(file, tree).run(rules);
-  if (file.access == TreeFile::Access::Outside && result.change) {
+  if (result.change && tree.link_of(file) == Tree::Link::Outside) {
     const Findings skipped = {skipped_file(file.path, "it is a link to a file outside the project",
                                            "Run gpubuild patch on the folder that holds the file.")};
     return {.findings = skipped, .findings_once_applied = skipped};

@@ -109,6 +109,17 @@ std::string_view Source::content(int index) const {
   return spelling.substr(quote, spelling.size() - std::min(spelling.size(), 2 * quote));
 }
 
+const std::vector<int>& Source::places_of(std::string_view word) const {
+  if (places_.empty()) {
+    for (int i = 0; i < size(); ++i) {
+      if (is_word(i)) {
+        places_[std::string((*this)[i])].push_back(i);
+      }
+    }
+  }
+  return places_[std::string(word)];
+}
+
 bool Source::closes(int index) const {
   return index >= 0 && index < size() && token(index).kind == TokenKind::Punct &&
          bracket_kind((*this)[index]) < 0;

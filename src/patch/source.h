@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -58,6 +59,9 @@ class Source {
   // A string without its prefix and quotes; any other token as it is.
   std::string_view content(int index) const;
 
+  // Where the word stands, in order.
+  const std::vector<int>& places_of(std::string_view word) const;
+
   int parent(int index) const { return token(index).parent; }
   int partner(int index) const { return token(index).partner; }
   bool closes(int index) const;
@@ -90,7 +94,9 @@ class Source {
   std::vector<Token> tokens_;
   std::vector<Branch> branches_;
   bool too_deep_ = false;
-  mutable std::vector<std::uint32_t> line_starts_;  // filled on first use
+  // Filled on first use.
+  mutable std::vector<std::uint32_t> line_starts_;
+  mutable std::map<std::string, std::vector<int>, std::less<>> places_;
 };
 
 }  // namespace gpubuild

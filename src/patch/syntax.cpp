@@ -177,12 +177,10 @@ Span scope_after(const Source& source, int name) {
 }
 
 std::vector<int> uses_of(const Source& source, std::string_view name, Span span) {
-  std::vector<int> uses;
-  for (int i = span.first; i < span.last; ++i) {
-    if (source[i] == name && !is_qualified(source, i)) {
-      uses.push_back(i);
-    }
-  }
+  const std::vector<int>& places = source.places_of(name);
+  std::vector<int> uses(std::ranges::lower_bound(places, span.first),
+                        std::ranges::lower_bound(places, std::max(span.first, span.last)));
+  std::erase_if(uses, [&](int use) { return is_qualified(source, use); });
   return uses;
 }
 

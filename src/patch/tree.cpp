@@ -89,14 +89,7 @@ void Tree::list(const Strings& exclude) {
         std::ranges::any_of(foreign, [&](const std::string& folder) { return path.starts_with(folder); })) {
       continue;
     }
-    TreeFile::Access access =
-        is_excluded(path, exclude) ? TreeFile::Access::Excluded : TreeFile::Access::Editable;
-    // A link within the project needs nothing: its file is patched under its own name.
-    if (const std::string full = join_path(folder_, path);
-        access == TreeFile::Access::Editable && is_link(full)) {
-      access = is_within(real_path(full), folder_) ? TreeFile::Access::Excluded : TreeFile::Access::Outside;
-    }
-    files_.push_back({path, *language, access});
+    files_.push_back({path, *language, is_excluded(path, exclude)});
   }
   std::ranges::sort(files_, {}, &TreeFile::path);
 }
@@ -122,8 +115,7 @@ void Tree::scan() {
   for (std::size_t index = 0; index < files_.size(); ++index) {
     if (problems[index].empty()) {
       readable.push_back(std::move(files_[index]));
-    } else if (files_[index].access == TreeFile::Access::Editable &&
-               !file_name(files_[index].path).starts_with("._")) {
+    } else if (!files_[index].is_excluded && !file_name(files_[index].path).starts_with("._")) {
       findings_.push_back(skipped_file(files_[index].path, problems[index]));
     }
   }
@@ -134,14 +126,16 @@ bool Tree::has_file(const std::string& relative) const {
   return kind_of(join_path(folder_, relative)) != FileKind::Missing;
 }
 
-std::string Tree::read(const TreeFile& file) const {
-  return read_file(join_path(folder_, file.path));
+Tree::Link Tree::link_of(const TreeFile& file) const {
+  const std::string path = join_path(folder_, file.path);
+  if (!is_link(path)) {
+    return Link::None;
+  }
+  return is_within(real_path(path), folder_) ? Link::Inside : Link::Outside;
 }
 
-Keywords::Found Tree::keywords_in(std::string_view text, Language language) const {
-  // CMake's commands come in any letter case.
-  return keywords_.scan(
-      language == Language::CMake ? std::string_view(std::string(text) + "\n" + to_lower(text)) : text);
+std::string Tree::read(const TreeFile& file) const {
+  return read_file(join_path(folder_, file.path));
 }
 
 Tree::Memo& Tree::memo_for(const void* key, const void* second_key) const {
@@ -180,8 +174,10 @@ Tree::Includes Tree::direct_includes(const TreeFile& file, const Source& source)
         longest = shared;
       }
     }
-    append(found.files, nearest_files);
-    found.names[std::string(name)] = !nearest_files.empty();
+    nearest_files.resize(std::max<std::size_t>(nearest_files.size(), 1));
+    for (const TreeFile* header : nearest_files) {
+      found.emplace_back(name, header);
+    }
   }
   return found;
 }
@@ -190,24 +186,21 @@ const Tree::Includes& Tree::includes_of(const TreeFile& header) const {
   return remembered<Includes>(&header, nullptr, [&] { return direct_includes(header, load(header)); });
 }
 
-std::set<const TreeFile*> Tree::included_by(const TreeFile& file, const Source& source) const {
-  std::set<const TreeFile*> seen;
-  for (std::vector<const TreeFile*> pending = direct_includes(file, source).files; !pending.empty();) {
-    const TreeFile* header = pending.back();
-    pending.pop_back();
-    if (header != &file && seen.insert(header).second) {
-      append(pending, includes_of(*header).files);
+void Tree::visit_headers(const TreeFile& file, const Source& source,
+                         const std::function<bool(const std::string&, const TreeFile*)>& visit) const {
+  const Includes direct = direct_includes(file, source);
+  std::set<const TreeFile*> seen = {&file, nullptr};
+  std::vector<const TreeFile*> queue = {&file};
+  for (std::size_t next = 0; next < queue.size(); ++next) {
+    for (const auto& [name, header] : next == 0 ? direct : includes_of(*queue[next])) {
+      if (!visit(name, header)) {
+        return;
+      }
+      if (seen.insert(header).second) {
+        queue.push_back(header);
+      }
     }
   }
-  return seen;
-}
-
-std::map<std::string, bool> Tree::headers_named_by(const TreeFile& file, const Source& source) const {
-  std::map<std::string, bool> names = direct_includes(file, source).names;
-  for (const TreeFile* header : included_by(file, source)) {
-    names.insert(includes_of(*header).names.begin(), includes_of(*header).names.end());
-  }
-  return names;
 }
 
 bool Tree::is_surely_built(const TreeFile& file) const {

@@ -16,11 +16,9 @@
 namespace gpubuild {
 
 struct TreeFile {
-  enum class Access { Editable, Excluded, Outside };
-
   std::string path;  // relative, with '/'
   Language language;
-  Access access = Access::Editable;
+  bool is_excluded = false;  // it is only looked at, for the sake of other files
   Keywords::Found keywords;
 };
 
@@ -36,16 +34,21 @@ class Tree {
   const PatchTarget& target() const { return target_; }
   bool has_file(const std::string& relative) const;
 
+  enum class Link { None, Inside, Outside };
+  Link link_of(const TreeFile& file) const;
+
   std::string read(const TreeFile& file) const;
   Source load(const TreeFile& file) const { return {read(file), file.language, target_}; }
-  Keywords::Found keywords_in(std::string_view text, Language language) const;
+  Keywords::Found keywords_in(std::string_view text, Language language) const {
+    return keywords_.scan(text, language);
+  }
 
   bool any_file_has(const Search& search) const;
-  // The project's files that the source includes, directly or not. A name is matched by its ending, since
-  // include folders are not known.
-  std::set<const TreeFile*> included_by(const TreeFile& file, const Source& source) const;
-  // Every header that the source or those files name, as written, and whether it is one of the project's.
-  std::map<std::string, bool> headers_named_by(const TreeFile& file, const Source& source) const;
+  // Goes through what the source includes, directly or through the project's files, nearest first, until
+  // `visit` returns false. It is given each name as written, and the project's file or null. A name is
+  // matched by its ending, since include folders are not known.
+  void visit_headers(const TreeFile& file, const Source& source,
+                     const std::function<bool(const std::string&, const TreeFile*)>& visit) const;
   bool file_has(const TreeFile& file, const Search& search) const;
   // Whether the build runs or compiles the file whatever its options, as far as the scripts show.
   bool is_surely_built(const TreeFile& file) const;
@@ -66,10 +69,7 @@ class Tree {
 
   void list(const Strings& exclude);
   void scan();
-  struct Includes {
-    std::vector<const TreeFile*> files;
-    std::map<std::string, bool> names;
-  };
+  using Includes = std::vector<std::pair<std::string, const TreeFile*>>;
   Includes direct_includes(const TreeFile& file, const Source& source) const;
   const Includes& includes_of(const TreeFile& header) const;
   Memo& memo_for(const void* key, const void* second_key) const;

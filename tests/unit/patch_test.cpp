@@ -110,12 +110,13 @@ TEST(PatchPattern, SeesMacroBodiesButNotTheirNames) {
 
 TEST(PatchKeywords, FindWholeWordsAndPrefixesAtEveryOffset) {
   Keywords keywords;
-  const Keywords::Requirement requirement = keywords.require({{"AT_CHECK", "THC*"}, {"("}});
+  const Keywords::Requirement requirement = keywords.require({{{"AT_CHECK", "THC*"}}, {{"("}}});
   for (std::size_t offset = 0; offset < 140; ++offset) {
     const std::string lead(offset, ' ');
-    EXPECT_TRUE(Keywords::is_met(requirement, keywords.scan(lead + "AT_CHECK")));
-    EXPECT_TRUE(Keywords::is_met(requirement, keywords.scan(lead + "THCState;")));
-    EXPECT_FALSE(Keywords::is_met(requirement, keywords.scan(lead + "AT_CHECKS xTHC")));
+    EXPECT_TRUE(Keywords::is_met(requirement, keywords.scan(lead + "AT_CHECK", Language::Cpp)));
+    EXPECT_TRUE(Keywords::is_met(requirement, keywords.scan(lead + "THCState;", Language::Cpp)));
+    EXPECT_FALSE(
+        Keywords::is_met(requirement, keywords.scan(lead + "AT_CHECKS xTHC 'THC' // THC", Language::Cpp)));
   }
 }
 
@@ -207,6 +208,29 @@ TEST(PatchProperties, TokensAndTheGapsBetweenThemMakeUpTheFile) {
       at = token.end();
     }
     ASSERT_THAT(lex(text.substr(at), language), IsEmpty()) << text;
+  }
+}
+
+TEST(PatchProperties, TheQuickScanNeverHidesAMatch) {
+  Keywords keywords;
+  std::vector<Search> searches;
+  for (const Rule& rule : load_rules({})) {
+    for (const Step& step : rule.steps) {
+      for (const Search& search : step.searches) {
+        searches.push_back({search.pattern, {}, keywords.require(search.pattern.required_tokens())});
+      }
+    }
+  }
+  Mutants mutants;
+  for (int round = 0; round < 2000; ++round) {
+    const Example::File file = mutants.next();
+    const Source source(file.before, *language_of_file(file_name(file.name)), current());
+    const Keywords::Found found = keywords.scan(file.before, source.language());
+    for (const Search& search : searches) {
+      if (search.pattern.language() == source.language() && !Keywords::is_met(search.requirement, found)) {
+        ASSERT_EQ(search.pattern.find_all(source).size(), 0U) << file.before;
+      }
+    }
   }
 }
 

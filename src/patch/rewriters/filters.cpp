@@ -20,12 +20,10 @@ bool is_name_unused(const Source& source, const Match& match) {
   }
   const bool python = source.language() == Language::Python;
   const Span scope = python ? Span{0, source.size()} : scope_after(source, name->second.first);
-  for (int i = scope.first; i < scope.last; ++i) {
-    if (source[i] == source[name->second] && i != name->second.first && !is_qualified(source, i)) {
-      return false;
-    }
-  }
-  return true;
+  const std::vector<int>& places = source.places_of(source[name->second]);
+  return std::none_of(std::ranges::lower_bound(places, scope.first),
+                      std::ranges::lower_bound(places, scope.last),
+                      [&](int use) { return use != name->second.first && !is_qualified(source, use); });
 }
 
 bool is_in_function(const Source& source, const Match& match) {

@@ -15,10 +15,20 @@ bool fits_any(std::string_view globs, std::string_view text) {
                              [&](std::string_view glob) { return glob_matches(glob, text); });
 }
 
+// With whether each is one of the project's.
+std::map<std::string, bool> headers_seen(const Job& job) {
+  std::map<std::string, bool> headers;
+  job.tree.visit_headers(job.file, job.source, [&](const std::string& name, const TreeFile* own) {
+    headers.emplace(name, own != nullptr);
+    return true;
+  });
+  return headers;
+}
+
 }  // namespace
 
 void include_header_for_name(Job& job) {
-  const std::map<std::string, bool> named = job.tree.headers_named_by(job.file, job.source);
+  const std::map<std::string, bool> named = headers_seen(job);
   for (const Match& match : job.matches) {
     for (const auto& [names, header] : job.step.table) {
       if (!named.contains(header) && fits_any(names, job.source[match.span.last - 1])) {
@@ -31,13 +41,13 @@ void include_header_for_name(Job& job) {
 // Any header that the data does not know might bring the name, so the file is then left alone.
 void include_once_implied_header(Job& job) {
   bool relied = false;
-  for (const auto& [header, is_own] : job.tree.headers_named_by(job.file, job.source)) {
+
+  job.tree.visit_headers(job.file, job.source, [&](const std::string& header, const TreeFile* own) {
     const bool once_brought_it = fits_any(job.data("once"), header);
-    if (!is_own && !once_brought_it && !fits_any(job.data("never"), header)) {
-      return;
-    }
-    relied = relied || once_brought_it;
-  }
+    const bool unknown = own == nullptr && !once_brought_it && !fits_any(job.data("never"), header);
+    relied = !unknown && (relied || once_brought_it);
+    return !unknown;
+  });
   for (const Match& match : relied ? job.matches : std::vector<Match>()) {
     job.support(match.span.first);
   }
@@ -62,7 +72,7 @@ void define_constant(Job& job) {
 
 void guard_posix_header(Job& job) {
   const Source& source = job.source;
-  const std::map<std::string, bool> named = job.tree.headers_named_by(job.file, source);
+  const std::map<std::string, bool> named = headers_seen(job);
   std::map<std::string, bool> is_needed;
   for (const Match& match : job.matches) {
     const int name = match.span.last - 1;

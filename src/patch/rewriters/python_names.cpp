@@ -178,10 +178,10 @@ class NameMover {
       const auto move = moves_.find(item.dotted);
       const bool binds_name = statement.is_from || item.renamed;
       const bool moved = move != moves_.end() && !move->second.empty() && binds_name;
-      const bool unused = move != moves_.end() && move->second.empty() && !still_used &&
-                          !is_guarded(source_, item.item.first) &&
-                          (binds_name ? uses_of(source_, item.local, {0, source_.size()}).size() == 1
-                                      : contains(item.dotted, "."));
+      const bool unused =
+          move != moves_.end() && move->second.empty() && !still_used &&
+          !is_guarded(source_, item.item.first) &&
+          (binds_name ? source_.places_of(item.local).size() == 1 : contains(item.dotted, "."));
       if (moved) {
         lines.push_back(import_of(move->second, item.local));
       } else if (unused && !binds_name && !is_imported(item.local)) {

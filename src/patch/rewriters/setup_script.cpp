@@ -156,7 +156,8 @@ bool move_include_flags(Job& job, Paths& paths) {
   std::map<int, Strings> folders;  // by call
   std::vector<std::pair<std::vector<Span>, std::vector<bool>>> lists;
   for (int open = 0; open < source.size(); ++open) {
-    if (source[open] != "[") {
+    const auto is_include = [&](Span item) { return source.content(item.first).starts_with("-I"); };
+    if (source[open] != "[" || std::ranges::none_of(source.arguments(open), is_include)) {
       continue;
     }
     std::vector<int> users;
