@@ -1,5 +1,7 @@
 #include "patch/syntax.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace gpubuild {
