@@ -40,7 +40,7 @@ std::vector<Tool> detect_build_tools(const std::optional<Python>& python, const 
     if (const std::string own = python_leads ? join_path(scripts_folder(*python), file) : "";
         is_program(own)) {
       tools.push_back({.name = name, .path = own, .origins = {origin_python}});
-    } else if (const std::string path = search.locate(name); !path.empty()) {
+    } else if (const std::string path = search.locate(file); !path.empty()) {
       tools.push_back({.name = name, .path = path, .origins = {origin_default}});
     }
   }

@@ -43,7 +43,7 @@ std::vector<Lead> named_compilers(const std::string& hint, const Search& search)
   for (const std::string& name : compiler_variables()) {
     add(compiler_named_by(name, search.environment().get(name)), name);
   }
-  add("cl", origin_default);
+  add("cl.exe", origin_default);
   return leads;
 }
 

@@ -11,11 +11,6 @@
 namespace gpubuild {
 namespace {
 
-std::string as_utf16(std::string_view text) {
-  const std::wstring wide = to_native(text);
-  return {reinterpret_cast<const char*>(wide.data()), wide.size() * sizeof(wchar_t)};
-}
-
 std::string from_utf16(std::string_view bytes) {
   std::wstring wide(bytes.size() / sizeof(wchar_t), L'\0');
   std::memcpy(wide.data(), bytes.data(), wide.size() * sizeof(wchar_t));
@@ -31,22 +26,20 @@ BatchRun run_batch_file(const Command& command) {
   words.insert(words.end(), command.arguments.begin(), command.arguments.end());
   Command shell = command;
   shell.program = join_path(system_folder(), "cmd.exe");
-  // /u makes cmd's own output UTF-16, whatever the code page. Programs that the script starts write bytes
-  // in between, so the markers are found before anything is decoded.
-  shell.arguments = {"/d",
-                     "/u",
-                     "/e:on",
-                     "/v:off",
-                     "/s",
-                     "/c",
-                     fmt::format("set& echo {}& {} && echo {}&& set", start, batch_call(words), end)};
+  // /u prints UTF-16, whatever the code page. Only the dumps get it, so the script runs as it does for a
+  // user.
+  const std::string dump = fmt::format(R"("{}" /d /u /c set)", shell.program);
+  shell.arguments = {
+      "/d",     "/e:on",
+      "/v:off", "/s",
+      "/c",     fmt::format("{0}& echo {1}& {2} && echo {3}&& {0}", dump, start, batch_call(words), end)};
   BatchRun run{.result = run_process(shell)};
   const std::string output = std::move(run.result.output);
-  run.variables_before = from_utf16(before(output, as_utf16(start)));
-  run.variables_after = from_utf16(after(output, as_utf16(end)));
+  run.variables_before = from_utf16(before(output, start));
+  run.variables_after = from_utf16(after(after(output, end), "\n"));
   run.result.output = run.result.end == ProcessResult::End::NotStarted
                           ? output
-                          : std::string(before(after(output, as_utf16(start)), as_utf16(end)));
+                          : std::string(before(after(output, start), end));
   std::erase_if(run.result.output, [](char c) { return (c < ' ' || c > '~') && c != '\n'; });
   return run;
 }

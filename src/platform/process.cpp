@@ -210,7 +210,8 @@ std::string ProcessResult::describe_end() const {
 }
 
 ProcessResult run_process(const Command& command) {
-  log::detail("+ " + command_line(words_of(command), command.environment.os()));
+  log::detail("+ " + (host_os == Os::Windows ? windows_command_line(words_of(command), "cmd")
+                                             : command_line(words_of(command), Os::Linux)));
   try {
     return RunningProcess(command).finish();
   } catch (const std::system_error& error) {
