@@ -66,3 +66,18 @@ need_real_toolchains() {
   need_conda cuda-12.4 cuda-nvcc-impl=12.4.131
   need_conda gcc-16 gxx_impl_linux-64=16.2.0
 }
+
+# Wine, and the real programs that the Windows tests run: Windows' CPython, NVIDIA's nvcc.exe and PowerShell.
+need_wine() {
+  need_packages wine wine64
+  need_conda powershell powershell=7
+  CONDA_OVERRIDE_WIN=10 need_conda windows-python --platform win-64 python=3.12 setuptools
+  need_python_tools
+  local folder=$dev_home/windows-cuda
+  local wheels=(nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-cuda-runtime==13.0.96)
+  [[ $(cat "$folder/.installed" 2>/dev/null) != "${wheels[*]}" ]] || return 0
+  echo "Installing ${wheels[*]} for Windows into $folder"
+  "$dev_home/tools/bin/python" -m pip install --quiet --upgrade --no-deps --platform win_amd64 --only-binary :all: \
+    --target "$folder" "${wheels[@]}"
+  echo "${wheels[*]}" >"$folder/.installed"
+} >&2

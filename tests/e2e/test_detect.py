@@ -245,3 +245,12 @@ def test_ctrl_c_during_the_proof_leaves_nothing(gpubuild, system):
         )
         assert process.wait(60) < 0
     assert list(temporary.iterdir()) == []
+
+
+def test_wsl_with_only_windows_toolkit(gpubuild):
+    root = isolate(gpubuild)
+    write(root / "proc/sys/kernel/osrelease", "5.15.167.4-microsoft-standard-WSL2\n")
+    nvcc = write(root / "mnt/c/Program Files/NVIDIA GPU Computing Toolkit/CUDA/v12.4/bin/nvcc.exe", "")
+    document = gpubuild.json("doctor", "--quick", code=1, PATH=f"{gpubuild.env['PATH']}:{nvcc.parent}")
+    assert ids(document, "error") == ["cuda-toolkit-not-found"]
+    assert "mixed-toolchains" in ids(document, "warning")
