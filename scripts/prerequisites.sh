@@ -65,6 +65,9 @@ need_real_toolchains() {
   need_venv torch torch==2.11.0 'cuda-toolkit[nvcc,cccl,crt,nvvm]' numpy setuptools ninja
   need_conda cuda-12.4 cuda-nvcc-impl=12.4.131
   need_conda gcc-16 gxx_impl_linux-64=16.2.0
+  need_conda cuda-oldest cuda-nvcc-impl=12.0.76
+  need_venv cuda-newest nvidia-cuda-nvcc==13.5.37 nvidia-cuda-crt==13.5.79 nvidia-nvvm==13.5.79 \
+    nvidia-cuda-runtime==13.5.76 nvidia-cuda-cccl==13.3.5.0.6
 }
 
 # Wine, and the real programs that the Windows tests run: Windows' CPython, NVIDIA's nvcc.exe and PowerShell.

@@ -1,8 +1,9 @@
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
-from driver import Gpubuild
+from driver import ROOT, Gpubuild
 
 
 @pytest.fixture
@@ -21,4 +22,13 @@ def installed():
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
         return path
 
+    return folder
+
+
+@pytest.fixture(scope="session")
+def nvml(tmp_path_factory):
+    """A folder for LD_LIBRARY_PATH, with the stand-in for the driver's NVML."""
+    folder = tmp_path_factory.mktemp("nvml")
+    source = ROOT / "tests/support/nvml_stand_in.c"
+    subprocess.run(["gcc", "-shared", "-fPIC", source, "-o", folder / "libnvidia-ml.so.1"], check=True)
     return folder

@@ -23,8 +23,7 @@ constexpr std::string_view end_of_inputs("\0", 1);
 // What nvcc, its profile, gcc, clang, MSVC and the linkers read.
 constexpr std::array search_path_variables = {
     "CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "INCLUDE", "LIB"};
-constexpr std::array other_variables = {"PATH",
-                                        "LD_LIBRARY_PATH",
+constexpr std::array other_variables = {"LD_LIBRARY_PATH",
                                         "LD_PRELOAD",
                                         "LD_RUN_PATH",
                                         "GCC_EXEC_PREFIX",
@@ -42,15 +41,6 @@ constexpr std::array other_variables = {"PATH",
                                         "CUDACXX",
                                         "LINK",
                                         "_LINK_"};
-
-// nvcc puts its paths into shell commands, inside double quotes, and on Windows through the ANSI code page.
-bool nvcc_can_work_in(std::string_view folder, Os os) {
-  const std::string_view special = os == Os::Windows ? "\"%!^&," : "\"$`\\,";
-  return std::ranges::all_of(folder, [&](char c) {
-    const bool ascii = static_cast<unsigned char>(c) < 0x80;
-    return ascii ? c >= ' ' && special.find(c) == std::string_view::npos : os != Os::Windows;
-  });
-}
 
 bool programs_can_run_in(const std::string& parent) {
   try {
@@ -72,7 +62,7 @@ std::string parent_for_building(const Variables& environment, const Cache& cache
                                  : Strings{environment.get("TMPDIR"), "/tmp", "/var/tmp", cache.folder()};
   for (const std::string& folder : candidates) {
     if (is_absolute(folder) && (is_folder(folder) || folder == cache.folder()) &&
-        nvcc_can_work_in(real_path(folder), environment.os()) && programs_can_run_in(folder)) {
+        suits_nvcc(real_path(folder), environment.os()) && programs_can_run_in(folder)) {
       return real_path(folder);
     }
   }
@@ -98,7 +88,7 @@ Strings tool_files(const Toolchain& toolchain, const Variables& environment) {
   for (const char* library : {"libcudart_static.a", "libcudadevrt.a", "cudart_static.lib", "cudadevrt.lib"}) {
     files.push_back(join_path(cuda.library_dir, library));
   }
-  for (const char* tool : {"as", "ld", "link"}) {
+  for (const char* tool : {"as", "ld", "link", "g++"}) {
     files.push_back(find_program(tool, environment).value_or(""));
   }
   for (const char* name : search_path_variables) {
@@ -129,6 +119,14 @@ bool includes_a_compiled_file(std::string_view text) {
 }
 
 }  // namespace
+
+bool suits_nvcc(std::string_view folder, Os os) {
+  const std::string_view special = os == Os::Windows ? "\"%!^&," : "\"$`\\,";
+  return std::ranges::all_of(folder, [&](char c) {
+    const bool ascii = static_cast<unsigned char>(c) < 0x80;
+    return ascii ? c >= ' ' && special.find(c) == std::string_view::npos : os != Os::Windows;
+  });
+}
 
 Archs archs_for(const Archs& list, const std::vector<Gpu>& gpus) {
   Archs chosen;
@@ -167,7 +165,8 @@ Builder::Builder(const Toolchain& toolchain, Variables environment, const Cache&
       environment_(std::move(environment)),
       cache_(cache),
       sources_(sources),
-      folder_(parent_for_building(environment_, cache)) {
+      folder_(parent_for_building(environment_, cache)),
+      tool_files_(tool_files(toolchain, environment_)) {
   for (const char* name : {"TMPDIR", "TEMP", "TMP"}) {
     environment_.set(name, folder_.path());
   }
@@ -183,6 +182,7 @@ Strings Builder::key_of(const std::vector<Unit>& units, const Strings& link_flag
                  hash_of(headers_)};
   append(key, common_nvcc_flags(toolchain_, environment_));
   append(key, link_flags);
+  append(key, tool_files_);  // which stand for PATH
   const auto add_variable = [&](const char* name) { key.push_back(environment_.get(name)); };
   std::ranges::for_each(search_path_variables, add_variable);
   std::ranges::for_each(other_variables, add_variable);
@@ -255,7 +255,7 @@ Artifact Builder::compile(const Unit& unit) {
   if (toolchain_.cuda.version >= Version{10, 2}) {
     append(arguments, {"-MD", "-MF", object + ".d"});
   }
-  return produce(key, object, arguments, tool_files(toolchain_, environment_));
+  return produce(key, object, arguments, tool_files_);
 }
 
 Artifact Builder::cached_program(const std::string& name, const std::vector<Unit>& units,

@@ -12,6 +12,8 @@
 
 namespace gpubuild {
 
+// nvcc puts its paths into shell commands, inside double quotes, and on Windows through the ANSI code page.
+bool suits_nvcc(std::string_view folder, Os os);
 // The entries of the list that the GPUs would load. If there are none, as with no GPU, the newest entry.
 Archs archs_for(const Archs& list, const std::vector<Gpu>& gpus);
 // The options that every call of nvcc gets.
@@ -56,6 +58,7 @@ class Builder {
   const Cache& cache_;
   const Sources& sources_;
   TempFolder folder_;
+  Strings tool_files_;
   std::string headers_;  // the text of every source that is not compiled by itself
   std::once_flag sources_written_;
 };

@@ -92,7 +92,7 @@ void judge(SmokeReport& report) {
 
 std::string summary_of(const SmokeReport& report) {
   if (report.verdict == SmokeVerdict::NoGpu) {
-    return fmt::format("built for {}, not run: no GPU is visible", describe(report.archs));
+    return fmt::format("built for {}, but no GPU is visible to run it on", describe(report.archs));
   }
   Strings counts;
   for (const CheckStatus status : {CheckStatus::Failed, CheckStatus::Passed, CheckStatus::Skipped}) {

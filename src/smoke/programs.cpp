@@ -92,15 +92,15 @@ class SuiteBuilder {
   }
 
  private:
-  std::vector<Unit> units_of(const Groups& groups) const {
+  // Thrust's take longest and the harness's least, so this order ends the build soonest.
+  std::vector<Unit> units_of(Groups groups) const {
+    std::ranges::stable_partition(groups, &Group::uses_thrust);
     std::vector<Unit> units;
     for (const Group* group : groups) {
       for (const std::string& file : group->files) {
         units.push_back({file, compile_flags(*group, target_)});
       }
     }
-    // Thrust's take longest and the harness's least, so this order ends the build soonest.
-    std::ranges::stable_partition(units, [](const Unit& unit) { return has(unit.flags, "-DNVTX_DISABLE"); });
     for (const std::string& file : suite_.harness) {
       units.push_back({file, compile_flags({.name = "harness"}, target_)});
     }
@@ -111,8 +111,9 @@ class SuiteBuilder {
     Strings flags = gencode_flags(target_.archs);
     for (const std::string& file : library_files(groups)) {
       // By file name, since a wheel has libcublas.so.13 and no libcublas.so.
-      append(flags, {"-L" + parent_of(file),
-                     target_.toolchain.os == Os::Windows ? file_name(file) : "-l:" + file_name(file)});
+      append(flags, {"-L" + parent_of(file), target_.toolchain.os == Os::Windows
+                                                 ? "-l" + replace_all(file_name(file), ".lib", "")
+                                                 : "-l:" + file_name(file)});
     }
     return flags;
   }
@@ -214,8 +215,14 @@ std::string obstacle_to(const Group& group, const BuildTarget& target) {
       !is_folder(join_path(cuda.include_dir, "cccl/thrust"))) {
     return "Thrust is not installed";
   }
-  if (!group.library.empty() && !find_library(group, target)) {
-    return fmt::format("{} is not installed with its header {}", group.library, group.library_header);
+  if (!group.library.empty()) {
+    const std::optional<Library> library = find_library(group, target);
+    if (!library) {
+      return fmt::format("{} is not installed with its header {}", group.library, group.library_header);
+    }
+    if (!suits_nvcc(library->include_dir + library->file, target.toolchain.os)) {
+      return "nvcc cannot be given the path " + library->file;
+    }
   }
   const std::optional<Driver>& driver = target.inventory.driver;
   if (group.code == Group::Code::PtxOnly && driver && !driver->cuda.empty() &&
@@ -231,7 +238,11 @@ Strings compile_flags(const Group& group, const BuildTarget& target) {
   append(flags, dialect_flags(group, target.toolchain));
   append(flags, {"-I.", "-DSMOKE_GROUP=" + group.name});
   if (group.uses_thrust) {
-    flags.emplace_back("-DNVTX_DISABLE");
+    // Thrust is most of a build's time. CCCL_DISABLE_FP16_SUPPORT would save more, but breaks CUB 3.0's sum.
+    append(flags, {"-DNVTX_DISABLE", "-DTHRUST_FORCE_32_BIT_OFFSET_TYPE"});
+    if (target.toolchain.cuda.version >= Version{13}) {
+      append(flags, {"--threads=2", "--split-compile=4"});
+    }
   } else {
     flags.emplace_back("-O1");  // for the references
   }

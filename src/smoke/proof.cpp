@@ -65,31 +65,30 @@ Proof prove(const Toolchain& toolchain, const Inventory& inventory, const Variab
     append(made.flags, dialect);
     return made;
   };
-  // The standard headers take as long as building and running the bare kernel, so both go at once.
-  Attempt headers;
-  Attempt kernel;
-  parallel_for(2, 2, [&](std::size_t part) {
-    if (part == 0) {
-      headers = compile_headers(builder, unit("headers.cu", archs_for(proof.archs, {})));
-    } else {
-      kernel = build_and_run(builder, unit("program.cu", proof.archs), gpus, environment);
-    }
+  // The standard headers take longer than building and running the bare kernel, so all parts go at once.
+  const Strings header_files =
+      inventory.cores > 2 ? Strings{"host_pass.cu", "device_pass.cu"} : Strings{"both_passes.cu"};
+  std::vector<Attempt> parts(1 + header_files.size());
+  parallel_for(parts.size(), parts.size(), [&](std::size_t i) {
+    parts[i] = i == 0 ? build_and_run(builder, unit("program.cu", proof.archs), gpus, environment)
+                      : compile_headers(builder, unit(header_files[i - 1], archs_for(proof.archs, {})));
   });
 
-  proof.cached = headers.cached && kernel.cached;
-  proof.build = ProofState::Passed;
-  if (const std::optional<Failure>& failure = kernel.failure ? kernel.failure : headers.failure) {
-    proof.build = ProofState::Failed;
+  proof.cached = std::ranges::all_of(parts, &Attempt::cached);
+  const auto failed =
+      std::ranges::find_if(parts, [](const Attempt& part) { return part.failure.has_value(); });
+  proof.build = failed == parts.end() ? ProofState::Passed : ProofState::Failed;
+  if (failed != parts.end()) {
     const std::string subject = fmt::format("A small program fails to build with {} and {}",
                                             describe(toolchain.cuda), describe(toolchain.host));
-    proof.findings.push_back(finding_for(failure->cause, subject, failure->reason));
+    proof.findings.push_back(finding_for(failed->failure->cause, subject, failed->failure->reason));
   }
   for (std::size_t i = 0; i < gpus.size(); ++i) {
     GpuProof& run = proof.runs.emplace_back(GpuProof{gpus[i]});
     if (proof.build == ProofState::Failed) {
       continue;
     }
-    const CheckResult& result = kernel.runs[i].results.front();
+    const CheckResult& result = parts.front().runs[i].results.front();
     run.state = result.status == CheckStatus::Passed ? ProofState::Passed : ProofState::Failed;
     if (run.state == ProofState::Failed) {
       proof.findings.push_back(finding_for(result.cause.empty() ? "program-failed" : result.cause,

@@ -134,6 +134,8 @@ Variables environment_for(const Gpu& gpu, Variables environment) {
     environment.set("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
     environment.set("CUDA_VISIBLE_DEVICES", gpu.uuid.empty() ? std::to_string(gpu.index) : gpu.uuid);
   }
+  // The checks use one stream, and a context with one work queue starts in half the time.
+  environment.set("CUDA_DEVICE_MAX_CONNECTIONS", "1");
   return environment;
 }
 

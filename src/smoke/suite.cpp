@@ -95,6 +95,11 @@ void read_declarations(Group& group, const std::string& file, std::string_view t
                       "'full', 'thrust' and 'relocatable'",
                       file, number));
     }
+    if (const std::string_view code = before(line, "//");
+        contains(code, " CHECK(") || contains(code, "}CHECK(")) {
+      throw Error(
+          fmt::format("{}:{}: CHECK must start its line, or the check would never run", file, number));
+    }
     if (line.starts_with("CHECK") && trim(after(line, "CHECK")).starts_with('(')) {
       const std::string_view word = trim(before(after(line, "("), ")"));
       const std::string name = fmt::format("{}.{}", group.name, word);

@@ -142,6 +142,7 @@ inline int min(int a, int b) {
 inline int max(int a, int b) {
   return a > b ? a : b;
 }
+#define clock64() (clock() * 2000LL)
 #define __expf expf
 #define __logf logf
 #define __log2f log2f
@@ -151,16 +152,20 @@ inline int max(int a, int b) {
 enum cudaError_t { cudaSuccess, cudaErrorMemoryAllocation };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
 enum cudaLimit { cudaLimitStackSize };
-// Each name's value is its answer.
+// Each name's value is its answer. The peaks are so low that any CPU is a healthy card.
 enum cudaDeviceAttr {
   cudaDevAttrComputeCapabilityMajor = 6,
   cudaDevAttrComputeCapabilityMinor = 0,
   cudaDevAttrMultiProcessorCount = 1,
   cudaDevAttrClockRate = 100,
+
   cudaDevAttrMemoryClockRate = 1000,
   cudaDevAttrGlobalMemoryBusWidth = 64,
   cudaDevAttrL2CacheSize = 65536,
 };
+inline int on_cpu_attribute(cudaDeviceAttr attribute) {
+  return attribute == cudaDevAttrMemoryClockRate && getenv("STAND_IN_AILING") ? 1000000000 : attribute;
+}
 struct cudaFuncAttributes {
   int ptxVersion = 60;
 };
@@ -181,7 +186,7 @@ cudaError_t succeed(Arguments...) {
 #define cudaDeviceSetLimit succeed
 #define cudaEventSynchronize succeed
 #define cudaFuncGetAttributes succeed
-#define cudaDeviceGetAttribute(value, attribute, device) succeed(*(value) = (attribute))
+#define cudaDeviceGetAttribute(value, attribute, device) succeed(*(value) = on_cpu_attribute(attribute))
 
 template <typename T>
 cudaError_t cudaMalloc(T** block, size_t bytes) {

@@ -17,14 +17,6 @@ def system(gpubuild):
     return isolate(gpubuild)
 
 
-@pytest.fixture(scope="session")
-def nvml(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("nvml")
-    source = ROOT / "tests/support/nvml_stand_in.c"
-    subprocess.run(["gcc", "-shared", "-fPIC", source, "-o", folder / "libnvidia-ml.so.1"], check=True)
-    return folder
-
-
 def by_version(document):
     return {entry["version"]: entry for entry in document["toolkits"]}
 

@@ -55,3 +55,33 @@ int nvmlDeviceGetName(int* device, char* text, unsigned size) {
 int nvmlDeviceGetUUID(int* device, char* text, unsigned size) {
   return snprintf(text, size, "GPU-%d", (int)(device - architectures)) < 0;
 }
+
+/* With STAND_IN_AILING set: throttled by heat, on 4 of 16 lanes, shared, and with memory errors. */
+static int ailing(void) {
+  return getenv("STAND_IN_AILING") != NULL;
+}
+
+int nvmlDeviceGetCurrentClocksThrottleReasons(int* device, unsigned long long* reasons) {
+  *reasons = ailing() ? 0x40 : 0;
+  return 0;
+}
+
+int nvmlDeviceGetCurrPcieLinkWidth(int* device, unsigned* lanes) {
+  *lanes = ailing() ? 4 : 16;
+  return 0;
+}
+
+int nvmlDeviceGetMaxPcieLinkWidth(int* device, unsigned* lanes) {
+  *lanes = 16;
+  return 0;
+}
+
+int nvmlDeviceGetComputeRunningProcesses_v3(int* device, unsigned* processes, void* list) {
+  *processes = ailing() ? 2 : 1;
+  return 7;
+}
+
+int nvmlDeviceGetTotalEccErrors(int* device, int type, int counter, unsigned long long* errors) {
+  *errors = ailing() ? 3 : 0;
+  return 0;
+}

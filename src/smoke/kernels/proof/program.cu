@@ -2,7 +2,7 @@
 // It prints the records that suite/harness/main.cpp describes.
 #include <stdio.h>
 
-__global__ void square_indices(int* squares) { squares[threadIdx.x] = threadIdx.x * threadIdx.x + 1; }
+static __global__ void square_indices(int* squares) { squares[threadIdx.x] = threadIdx.x * threadIdx.x + 1; }
 
 static void report(const char* record) {
   printf("\n@smoke\t%s\n", record);

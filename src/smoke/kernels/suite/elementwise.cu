@@ -7,6 +7,7 @@ namespace {
 
 const Uniform values = {-2, 2};
 const Uniform positive = {0.25, 4};
+const Uniform near_one = {0.98, 1.02};  // for the forms in place, which a benchmark applies again and again
 
 struct Exp {
   __device__ float operator()(float x) const { return expf(x); }
@@ -47,7 +48,7 @@ struct Div {
 template <typename Op>
 void check_to_row_in_place(Op op) {
   for_each_shape([&](size_t rows, size_t columns) {
-    const Floats y(rows * columns, values), b(columns, positive);
+    const Floats y(rows * columns, values), b(columns, near_one);
     const auto reference = [&](size_t i) { return op.reference(y[i], b[i % columns]); };
     verify_map(op, y, rounding, reference, y.bytes(), each(y), every_row(b));
   });
@@ -63,19 +64,19 @@ CHECK(powx) { check_unary<float, float>(Powx{1.7f}, positive); }
 CHECK(add) { check_binary<float, float>(Add(), values, positive); }
 CHECK(add_to_row) { check_to_row<float, float>(Add(), values, positive); }
 CHECK(add_to_row_in_place) { check_to_row_in_place(Add()); }
-CHECK(add_to_column) { check_to_column(Add(), values, positive); }
+CHECK(add_to_column) { check_to_column(Add(), values, near_one); }
 
 CHECK(sub) { check_binary<float, float>(Sub(), values, positive); }
 CHECK(sub_to_row) { check_to_row<float, float>(Sub(), values, positive); }
 CHECK(sub_to_row_in_place) { check_to_row_in_place(Sub()); }
-CHECK(sub_to_column) { check_to_column(Sub(), values, positive); }
+CHECK(sub_to_column) { check_to_column(Sub(), values, near_one); }
 
 CHECK(mul) { check_binary<float, float>(Mul(), values, positive); }
 CHECK(mul_to_row) { check_to_row<float, float>(Mul(), values, positive); }
 CHECK(mul_to_row_in_place) { check_to_row_in_place(Mul()); }
-CHECK(mul_to_column) { check_to_column(Mul(), values, positive); }
+CHECK(mul_to_column) { check_to_column(Mul(), values, near_one); }
 
 CHECK(div) { check_binary<float, float>(Div(), values, positive); }
 CHECK(div_to_row) { check_to_row<float, float>(Div(), values, positive); }
 CHECK(div_to_row_in_place) { check_to_row_in_place(Div()); }
-CHECK(div_to_column) { check_to_column(Div(), values, positive); }
+CHECK(div_to_column) { check_to_column(Div(), values, near_one); }

@@ -1,6 +1,6 @@
 // C = alpha * op(A) * op(B) + beta * C in float32, row-major. A block computes 128x128 of C and a thread
 // 8x8 of that. The next slices of A and B are fetched while the current ones are multiplied.
-#include "harness/operands.cuh"
+#include "harness/matrix.cuh"
 
 using namespace smoke;
 
@@ -11,28 +11,7 @@ const int depth = 16;  // of a slice, along K
 const int threads = 256;
 const int packs_per_thread = tile * depth / 4 / threads;
 
-using Four = Pack<float, 4>;
 using Slice = float[depth][tile + 4];  // padded against bank conflicts
-
-// As it lies in memory, before any transposition.
-struct Matrix {
-  float* data;
-  int rows, columns, stride;
-
-  // Zeros past the edges.
-  __device__ Four load(int row, int column) const {
-    const float* place = data + size_t(row) * stride + column;
-    if (row < rows && column + 4 <= columns && stride % 4 == 0) {
-      return *reinterpret_cast<const Four*>(place);
-    }
-    Four four;
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      four.at[i] = row < rows && column + i < columns ? place[i] : 0;
-    }
-    return four;
-  }
-};
 
 // Carries this thread's part of a slice from a matrix, through registers, to shared memory.
 template <bool RowsRunAlongK>
@@ -185,7 +164,8 @@ template <bool TransposeA, bool TransposeB>
 void check_gemm(float beta, int padding) {
   const int checked[][3] = {{1, 1, 1}, {131, 139, 37}, {132, 68, 52}};
   const int timed[][3] = {{131, 139, 37}, {1021, 1031, 1033}, {4096, 4096, 4096}};
-  for (const int* shape : benchmarking() ? timed : checked) {
+  for (int i = 0; i < 3; ++i) {
+    const int* shape = benchmarking() ? timed[i] : checked[i];
     const Product<TransposeA, TransposeB> product(shape[0], shape[1], shape[2], beta, padding);
     product.verify();
     measure(product.work(), product);

@@ -26,7 +26,8 @@ double peak_bytes_per_second() {
 
 CHECK(bandwidth) {
   const size_t past_the_cache = size_t(32) * device_attribute(cudaDevAttrL2CacheSize);
-  const size_t count = (past_the_cache < spare_memory() ? past_the_cache : spare_memory()) / sizeof(float);
+  const size_t count =
+      (past_the_cache < spare_memory() ? past_the_cache : spare_memory()) / sizeof(float) | 1;
   if (count < period) {
     skip("the card has too little free memory");
   }

@@ -44,16 +44,20 @@ struct PixelLoss {
   }
 };
 
-// Writes the zeros too, so that the gradient is made in one pass.
+// Writes the zeros too, so that the gradient is made in one pass. A thread takes W pixels.
+template <int W>
 __global__ void nll_gradient(const int64_t* targets, const float* weights, const float* total_weight,
                              int classes, size_t pixels, float* gradient) {
-  const size_t pixel = size_t(blockIdx.x) * threads + threadIdx.x, image = blockIdx.y;
-  if (pixel < pixels) {
-    const int target = static_cast<int>(targets[image * pixels + pixel]);
-    const float slope = -weights[target] / *total_weight;
-    for (int c = 0; c < classes; ++c) {
-      gradient[(image * classes + c) * pixels + pixel] = c == target ? slope : 0;
-    }
+  const size_t pixel = (size_t(blockIdx.x) * threads + threadIdx.x) * W, image = blockIdx.y;
+  if (pixel >= pixels) {
+    return;
+  }
+  const Pack<int64_t, W> target = Dense<int64_t>{targets}.load<W>(image * pixels + pixel);
+  const float share = -1 / *total_weight;
+  Pack<float, W>* out = reinterpret_cast<Pack<float, W>*>(gradient + image * classes * pixels + pixel);
+  for (int c = 0; c < classes; ++c) {
+    const float slope = share * weights[c];
+    out[c * (pixels / W)] = map_pack<float, W>([=](int64_t t) { return t == c ? slope : 0.0f; }, target);
   }
 }
 
@@ -89,7 +93,7 @@ struct Segmentation {
 };
 
 void for_each_segmentation(Callback<void, const Segmentation&> body) {
-  body(Segmentation(1, 2, 1));
+  body(Segmentation(2, 3, 1028));
   body(Segmentation(3, 7, 37 * 41));
   if (benchmarking()) {
     body(Segmentation(16, 16, 1024 * 1024));
@@ -187,10 +191,12 @@ CHECK(spatial_class_nll_forward) {
 CHECK(spatial_class_nll_gradient) {
   for_each_segmentation([](const Segmentation& s) {
     const Floats gradient(s.scores.size());
-    const dim3 grid(blocks_for(s.pixels, threads), static_cast<unsigned>(s.images));
+    const int width = s.pixels % 4 == 0 ? 4 : 1;
+    const auto kernel = width == 4 ? &nll_gradient<4> : &nll_gradient<1>;
+    const dim3 grid(blocks_for(s.pixels, threads * width), static_cast<unsigned>(s.images));
     const auto run = [&] {
-      nll_gradient<<<grid, threads>>>(s.targets.data(), s.weights.data(), s.total_weight.data(), s.classes,
-                                      s.pixels, gradient.data());
+      kernel<<<grid, threads>>>(s.targets.data(), s.weights.data(), s.total_weight.data(), s.classes,
+                                s.pixels, gradient.data());
     };
     s.forward();
     run();
@@ -250,7 +256,7 @@ CHECK(lookup_table_renorm) {
     for (size_t i = 0; i < l.width; ++i) {
       sum += pow(fabs(l.table[l.start_of(index) + i]), 3.0);
     }
-    norms[l.start_of(index) / l.width] = cbrt(sum);
+    norms[static_cast<size_t>(l.indices[index])] = cbrt(sum);
   }
   expect(l.table, rounding, [&](size_t i) {
     return norms[i / l.width] > max_norm ? l.table[i] * max_norm / norms[i / l.width] : l.table[i];

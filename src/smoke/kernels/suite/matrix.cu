@@ -1,5 +1,6 @@
 // Operations along the rows or the columns of a row-major matrix.
 #include "harness/map.cuh"
+#include "harness/matrix.cuh"
 #include "harness/reduce.cuh"
 
 using namespace smoke;
@@ -56,55 +57,56 @@ void fold_rows(Fold fold, const Floats& matrix, const Floats& out, Weights... we
   }
 }
 
-// A lane takes W columns, and a block's warps share the rows of one slab. Each slab gives one row of `out`.
-template <int W, typename Fold, typename... Weights>
-__global__ void fold_columns_kernel(Fold fold, const float* matrix, size_t rows, size_t columns, float* out,
-                                    Weights... weights) {
+// A lane takes four columns, and a block's warps share the rows of one slab. Each slab gives a row of `out`.
+template <typename Fold, typename... Weights>
+__global__ void fold_columns_kernel(Fold fold, Matrix matrix, float* out, Weights... weights) {
   const int warps = threads / warp_size;
-  __shared__ Pack<float, W> of_warp[warps][warp_size];
+  __shared__ Four of_warp[warps][warp_size];
   const int warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
-  const size_t column = (size_t(blockIdx.x) * warp_size + lane) * W;
-  const size_t end = column < columns ? rows * (blockIdx.y + 1) / gridDim.y : 0;
-  Pack<float, W> totals;
+  const int column = (blockIdx.x * warp_size + lane) * 4;
+  Four totals = {{fold.start(), fold.start(), fold.start(), fold.start()}};
+  const int rows_per_step = warps * packs_in_flight;
+  for (int first = blockIdx.y * rows_per_step + warp; first < matrix.rows;
+       first += gridDim.y * rows_per_step) {
+    Four rows[packs_in_flight];
 #pragma unroll
-  for (int k = 0; k < W; ++k) {
-    totals.at[k] = fold.start();
-  }
-#pragma unroll 8
-  for (size_t row = rows * blockIdx.y / gridDim.y + warp; row < end; row += warps) {
-    const Pack<float, W> elements = Dense<float>{matrix}.load<W>(row * columns + column);
+    for (int i = 0; i < packs_in_flight; ++i) {
+      rows[i] = matrix.load(first + i * warps, column);
+    }
 #pragma unroll
-    for (int k = 0; k < W; ++k) {
-      totals.at[k] = fold(totals.at[k], Term()(elements.at[k], weights.data[row]...));
+    for (int i = 0; i < packs_in_flight; ++i) {
+#pragma unroll
+      for (int k = 0; k < 4; ++k) {
+        if (first + i * warps < matrix.rows) {
+          totals.at[k] = fold(totals.at[k], Term()(rows[i].at[k], weights.data[first + i * warps]...));
+        }
+      }
     }
   }
   of_warp[warp][lane] = totals;
   __syncthreads();
-  if (warp < W && column < columns) {
+  if (warp < 4 && column + warp < matrix.columns) {
     float total = fold.start();
     for (int other = 0; other < warps; ++other) {
       total = fold(total, of_warp[other][lane].at[warp]);
     }
-    fold.store(out + blockIdx.y * columns + column + warp, total);
+    fold.store(out + size_t(blockIdx.y) * matrix.columns + column + warp, total);
   }
 }
 
-// `partial` folds each slab, and `final` the slabs' results.
+// `of_slab` folds each slab, and `of_all` the slabs' results.
 template <typename Fold, typename... Weights>
-void fold_columns(Fold partial, Fold final, const Floats& matrix, const Floats& out, Weights... weights) {
-  const size_t columns = out.size(), rows = matrix.size() / columns, most_slabs = 64;
-  const unsigned slabs = blocks_for(rows, 64 * blocks_for(rows, 64 * most_slabs));
+void fold_columns(Fold of_slab, Fold of_all, const Floats& values, const Floats& out, Weights... weights) {
+  const int columns = static_cast<int>(out.size()), rows = static_cast<int>(values.size() / columns);
+  const int most_slabs = 32, slabs = rows < 32 * most_slabs ? blocks_for(rows, 32) : most_slabs;
   if (slabs * out.bytes() > scratch_bytes) {
     skip("the matrix is too wide");
   }
-  float* partials = static_cast<float*>(scratch().partials);
-  const dim3 wide(blocks_for(columns, warp_size * 4), slabs), narrow(blocks_for(columns, warp_size), slabs);
-  if (columns % 4 == 0) {
-    fold_columns_kernel<4><<<wide, threads>>>(partial, matrix.data(), rows, columns, partials, weights...);
-  } else {
-    fold_columns_kernel<1><<<narrow, threads>>>(partial, matrix.data(), rows, columns, partials, weights...);
-  }
-  fold_columns_kernel<1><<<narrow.x, threads>>>(final, partials, slabs, columns, out.data());
+  const Matrix matrix = {values.data(), rows, columns, columns};
+  const Matrix partials = {static_cast<float*>(scratch().partials), slabs, columns, columns};
+  const unsigned across = blocks_for(columns, warp_size * 4);
+  fold_columns_kernel<<<dim3(across, slabs), threads>>>(of_slab, matrix, partials.data, weights...);
+  fold_columns_kernel<<<across, threads>>>(of_all, partials, out.data());
 }
 
 // The references walk a row or a column: `count` elements, `step` apart.
@@ -133,12 +135,31 @@ struct Select {
   __device__ float operator()(size_t row, int column) const { return matrix[row * columns + column]; }
 };
 
-// Rows of bytes, since CopyMatrix takes any item size.
-__global__ void copy_matrix(const Flag* from, size_t from_stride, Flag* to, size_t to_stride,
-                            size_t row_bytes) {
-  for (size_t i = threadIdx.x; i < row_bytes; i += threads) {
+// A block to a row.
+template <typename T>
+__global__ void copy_matrix(const T* __restrict__ from, size_t from_stride, T* __restrict__ to,
+                            size_t to_stride, int columns) {
+#pragma unroll 8
+  for (int i = threadIdx.x; i < columns; i += threads) {
     to[blockIdx.x * to_stride + i] = from[blockIdx.x * from_stride + i];
   }
+}
+
+template <typename T>
+void check_copy() {
+  for_each_shape([](size_t rows, size_t columns) {
+    const size_t from_stride = columns + 64, to_stride = columns + 32;
+    const Buffer<T> from(rows * from_stride, Integers{0, 99}), to(rows * to_stride, Integers{100, 199});
+    const auto run = [&] {
+      copy_matrix<<<blocks_for(rows, 1), threads>>>(from.data(), from_stride, to.data(), to_stride,
+                                                    static_cast<int>(columns));
+    };
+    run();
+    expect(to, exactly, [&](size_t i) {
+      return i % to_stride < columns ? from[i / to_stride * from_stride + i % to_stride] : to[i];
+    });
+    measure(moving(2 * rows * columns * sizeof(T)), run);
+  });
 }
 
 }  // namespace
@@ -199,18 +220,5 @@ CHECK(select) {
   });
 }
 
-CHECK(copy_matrix) {
-  for_each_shape([](size_t rows, size_t row_bytes) {
-    const size_t from_stride = row_bytes + 5, to_stride = row_bytes + 2;
-    const Buffer<Flag> from(rows * from_stride, Integers{0, 99}), to(rows * to_stride, Integers{100, 199});
-    const auto run = [&] {
-      copy_matrix<<<blocks_for(rows, 1), threads>>>(from.data(), from_stride, to.data(), to_stride,
-                                                    row_bytes);
-    };
-    run();
-    expect(to, exactly, [&](size_t i) {
-      return i % to_stride < row_bytes ? from[i / to_stride * from_stride + i % to_stride] : to[i];
-    });
-    measure(moving(2 * rows * row_bytes), run);
-  });
-}
+CHECK(copy_floats) { check_copy<float>(); }
+CHECK(copy_bytes) { check_copy<unsigned char>(); }

@@ -2,4 +2,6 @@
 // build: native
 #include "harness/polynomial.cuh"
 
-CHECK(machine_code) { smoke::check_polynomial(); }
+struct Native;
+
+CHECK(machine_code) { smoke::check_polynomial<Native>(); }

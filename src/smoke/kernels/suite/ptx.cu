@@ -2,4 +2,6 @@
 // build: ptx
 #include "harness/polynomial.cuh"
 
-CHECK(compiled_by_driver) { smoke::check_polynomial(); }
+struct Ptx;
+
+CHECK(compiled_by_driver) { smoke::check_polynomial<Ptx>(); }

@@ -23,7 +23,7 @@ struct Shape {
 // A thread takes one bin of one box in several channels, which share the sampling arithmetic. The grid's
 // slow axis is the channels, so that the planes being read fit in the cache.
 const int threads = 256;
-const int channels_per_thread = 8;
+const int channels_per_thread = 2;
 
 struct Task {
   int box, bin, channel, channels;
@@ -273,8 +273,8 @@ class Scene {
 void for_each_scene(Callback<void, const Scene&> body) {
   const Shape checked[] = {{2, 11, 19, 23, 13, 7, 2, 0.25f}, {1, 3, 37, 29, 9, 3, 0, 0.5f}};
   const Shape timed[] = {{1, 61, 37, 51, 101, 7, 2, 0.25f}, {2, 256, 200, 304, 1000, 7, 2, 0.25f}};
-  for (const Shape& shape : benchmarking() ? timed : checked) {
-    body(Scene(shape));
+  for (int i = 0; i < 2; ++i) {
+    body(Scene(benchmarking() ? timed[i] : checked[i]));
   }
 }
 

@@ -22,7 +22,7 @@
 namespace smoke {
 
 struct Registration {
-  Registration(const char* name, void (*body)());
+  Registration(const char* name, void (*body)()) noexcept;
 
   const char* name;
   void (*body)();

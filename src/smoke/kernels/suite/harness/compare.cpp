@@ -61,7 +61,8 @@ void expect_sum(const Floats& output, size_t count, Formula term, double scale) 
   double sum = 0;
   double magnitude = 0;
   for (size_t i = 0; i < std::min(count, period); ++i) {
-    const double repeated = term(i) * static_cast<double>(count / period + (i < count % period ? 1 : 0));
+    const size_t repeats = count / period + (i < count % period ? 1 : 0);
+    const double repeated = term(i) * static_cast<double>(repeats);
     sum += repeated;
     magnitude += fabs(repeated);
   }

@@ -7,7 +7,8 @@
 namespace smoke {
 namespace {
 
-const size_t default_memory_limit = size_t(224) << 20;
+// With the context, this keeps a default run under 512 MB.
+const size_t default_memory_limit = size_t(192) << 20;
 const size_t largest_kept_block = size_t(256) << 10;
 
 size_t bytes_in_use = 0;
@@ -17,7 +18,7 @@ std::multimap<size_t, void*> kept_blocks;
 
 void* allocate(size_t bytes) {
   if (!state.unlimited_memory && bytes_in_use + bytes > default_memory_limit) {
-    skip("needs more than the default run's %zu MB; pass --full", default_memory_limit >> 20);
+    skip("needs more memory than the default run takes; pass --full");
   }
   void* block = nullptr;
   const auto kept = kept_blocks.find(bytes);
@@ -25,7 +26,6 @@ void* allocate(size_t bytes) {
     block = kept->second;
     kept_blocks.erase(kept);
   } else {
-    CUDA(cudaFree(nullptr));  // a card too full for a context has failed; one too full for this block has not
     const cudaError_t error = cudaMalloc(&block, bytes);
     if (error == cudaErrorMemoryAllocation) {
       cudaGetLastError();

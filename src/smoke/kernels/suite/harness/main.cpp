@@ -29,9 +29,22 @@ Ending ending(bool skipped, const char* kind, const char* format, va_list argume
   va_start(arguments, format);                                 \
   const Ending end = ending(skipped, kind, format, arguments); \
   va_end(arguments);                                           \
-  throw end
+  throw Ending(end)
 
 [[noreturn]] void fail_as(const char* kind, const char* reason, ...) { THROW_ENDING(false, kind, reason); }
+
+// A context sets 1 KB of stack aside for every thread that the card can hold: 264 MB on an H100. Without that
+// reserve, the driver gives each kernel what it needs. The limit is this process's, not the device's.
+void start_cuda() {
+  static bool started = false;
+  if (!started) {
+    must_succeed(cudaFree(nullptr), "starting CUDA");
+    if (!state.unlimited_memory && cudaDeviceSetLimit(cudaLimitStackSize, 0) != cudaSuccess) {
+      cudaGetLastError();
+    }
+    started = true;
+  }
+}
 
 // Returns whether the check passed, and otherwise says why not.
 bool attempt(const Registration& check, Ending& end) {
@@ -42,6 +55,7 @@ bool attempt(const Registration& check, Ending& end) {
     state.random = state.random * 131 + *letter;
   }
   try {
+    start_cuda();
     check.body();
     wait_for_device();
     state.case_name[0] = '\0';
@@ -96,7 +110,8 @@ bool device_is_usable() {
 
 State state;
 
-Registration::Registration(const char* name, void (*body)()) : name(name), body(body), next(registrations) {
+Registration::Registration(const char* name, void (*body)()) noexcept
+    : name(name), body(body), next(registrations) {
   registrations = this;
 }
 

@@ -5,36 +5,45 @@
 
 namespace smoke {
 
-const int map_threads = 256;
-
-template <int W, typename Op, typename T, typename... Packs>
-__device__ void map_pack(Op op, T* out, Packs... packs) {
+template <typename T, int W, typename Op, typename... Packs>
+__device__ Pack<T, W> map_pack(Op op, Packs... packs) {
   Pack<T, W> result;
 #pragma unroll
   for (int k = 0; k < W; ++k) {
     result.at[k] = op(packs.at[k]...);
   }
-  *reinterpret_cast<Pack<T, W>*>(out) = result;
+  return result;
 }
 
-template <int W, typename Op, typename T, typename... Inputs>
-__global__ void __launch_bounds__(map_threads) map_kernel(Op op, T* out, size_t count, Inputs... inputs) {
-  const size_t thread = size_t(blockIdx.x) * map_threads + threadIdx.x;
+template <int W, int Threads, typename Op, typename T, typename... Inputs>
+__global__ void __launch_bounds__(Threads) map_kernel(Op op, T* out, size_t count, Inputs... inputs) {
+  const size_t thread = size_t(blockIdx.x) * Threads + threadIdx.x;
   if (thread < count / W) {
-    map_pack<W>(op, out + thread * W, inputs.template load<W>(thread * W)...);
+    reinterpret_cast<Pack<T, W>*>(out)[thread] = map_pack<T, W>(op, inputs.template load<W>(thread * W)...);
   }
   if (thread < count % W) {
     const size_t leftover = count - 1 - thread;
-    map_pack<1>(op, out + leftover, inputs.template load<1>(leftover)...);
+    out[leftover] = map_pack<T, 1>(op, inputs.template load<1>(leftover)...).at[0];
   }
 }
+
+// Large blocks are a little faster when two arrays are read, and slower when one is.
+template <typename... Inputs>
+struct MapThreads {
+  static const int value = 256;
+};
+template <>
+struct MapThreads<Dense<float>, Dense<float>> {
+  static const int value = 1024;
+};
 
 // The output may be one of the inputs.
 template <typename Op, typename T, typename... Inputs>
 void map(Op op, const Buffer<T>& out, Inputs... inputs) {
   const int width = PackWidth<T, typename Inputs::Item...>::value;
-  const unsigned blocks = blocks_for(out.size(), map_threads * width);
-  map_kernel<width><<<blocks, map_threads>>>(op, out.data(), out.size(), inputs...);
+  const unsigned threads = MapThreads<Inputs...>::value,
+                 blocks = blocks_for(out.size(), size_t(threads) * width);
+  map_kernel<width, threads><<<blocks, threads>>>(op, out.data(), out.size(), inputs...);
 }
 
 // Maps, compares with the reference, and times. `bytes_read` leaves out what stays in the cache.

@@ -4,18 +4,18 @@
 #include "map.cuh"
 
 namespace smoke {
-namespace {  // each group needs a kernel of its own
 
+template <typename Group>
 struct Polynomial {
   __device__ float operator()(float x) const { return (x - 3) * x + 1; }
-  double reference(double x) const { return x * x - 3 * x + 1; }
 };
 
+// Each group names a type of its own, and so has a kernel of its own.
+template <typename Group>
 void check_polynomial() {
   const Floats x(1021, Uniform{-2, 2}), y(x.size());
-  map(Polynomial(), y, each(x));
-  expect(y, rounding, [&](size_t i) { return Polynomial().reference(x[i]); });
+  map(Polynomial<Group>(), y, each(x));
+  expect(y, rounding, [&](size_t i) { return x[i] * x[i] - 3 * x[i] + 1; });
 }
 
-}  // namespace
 }  // namespace smoke

@@ -119,9 +119,12 @@ __global__ void __launch_bounds__(reduce_threads)
 template <typename Fold, typename Op, typename... Inputs>
 void reduce(Fold fold, Op op, const Floats& out, size_t count, Inputs... inputs) {
   const int width = PackWidth<typename Inputs::Item...>::value;
-  const size_t most_blocks = 8192;
-  const size_t step = reduce_threads * packs_in_flight;
-  const size_t packs_per_block = step * blocks_for(count / width, step * most_blocks);
+  // Many blocks share the work evenly, but each costs an atomic. So blocks first grow in number until they
+  // fill any card, then to four steps each, then in number again.
+  const size_t step = reduce_threads * packs_in_flight, enough_blocks = 2048, most_blocks = 8192;
+  const unsigned short_run = blocks_for(count / width, step * enough_blocks);
+  const unsigned long_run = blocks_for(count / width, step * most_blocks);
+  const size_t packs_per_block = step * (short_run < 4 ? short_run : (long_run > 4 ? long_run : 4));
   const unsigned blocks = blocks_for(count / width, packs_per_block);
   const Scratch room = scratch();
   reduce_kernel<width>

@@ -69,13 +69,14 @@ void gauge(Work work, double peak, double healthy_share, Callback<void> run) {
   const auto is_slow = [&](double seconds) { return amount / seconds < healthy_share * peak; };
   double seconds = median_seconds(run);
   // A card that was idle takes a moment to raise its clocks.
-  for (double spent = 0; is_slow(seconds) && spent < 1;
-       spent += samples * std::max(seconds, sample_seconds)) {
+  double spent = 0;
+  while (is_slow(seconds) && spent < 1) {
     seconds = median_seconds(run);
+    spent += samples * std::max(seconds, sample_seconds);
   }
-  // gpubuild asks the driver for a slow card's reasons when it reads the record, so keep the card at work.
+  // gpubuild asks the driver for a slow card's reasons when it reads the record, so queue 0.1 s more of work.
   const bool slow = is_slow(seconds);
-  for (double queued = 0; slow && queued < 0.1; queued += std::max(seconds, 2e-4)) {
+  for (int calls = slow ? static_cast<int>(std::min(500.0, 0.1 / seconds)) : 0; calls > 0; --calls) {
     run();
   }
   report_timing(work, seconds, peak, slow);

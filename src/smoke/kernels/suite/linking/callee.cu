@@ -1,4 +1,5 @@
-// What caller.cu uses from another file.
+#include "callee.h"
+
 __device__ int linked_offset = 17;
 
 __device__ int linked_function(int x) { return 3 * x + linked_offset; }

@@ -1,11 +1,9 @@
 // Separate compilation: a kernel that needs the device linker to reach a function and a variable.
 // build: relocatable
+#include "callee.h"
 #include "harness/check.h"
 
 using namespace smoke;
-
-extern __device__ int linked_offset;
-__device__ int linked_function(int x);
 
 namespace {
 

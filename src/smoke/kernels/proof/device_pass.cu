@@ -1,0 +1,3 @@
+#ifdef __CUDA_ARCH__
+#include "headers.h"
+#endif
