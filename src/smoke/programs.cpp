@@ -241,7 +241,7 @@ Strings compile_flags(const Group& group, const BuildTarget& target) {
     // Thrust is most of a build's time. CCCL_DISABLE_FP16_SUPPORT would save more, but breaks CUB 3.0's sum.
     append(flags, {"-DNVTX_DISABLE", "-DTHRUST_FORCE_32_BIT_OFFSET_TYPE"});
     if (target.toolchain.cuda.version >= Version{13}) {
-      append(flags, {"--threads=2", "--split-compile=4"});
+      flags.emplace_back("--threads=2");  // the host's and the device's preprocessing side by side
     }
   } else {
     flags.emplace_back("-O1");  // for the references
