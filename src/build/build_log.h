@@ -17,6 +17,7 @@ class BuildLog {
   ProcessResult run(Command command);
   // For the last command, which failed.
   Finding failure(const std::string& what, const ProcessResult& result) const;
+  std::string_view last_line() const { return last_lines_.empty() ? std::string_view() : last_lines_.back(); }
   const std::string& path() const { return path_; }
 
  private:

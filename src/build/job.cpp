@@ -25,6 +25,10 @@ std::string fingerprint(const Toolchain& toolchain) {
 
 }  // namespace
 
+std::string BuildJob::folder() const {
+  return build.script.empty() ? needs.folder : parent_of(join_path(needs.folder, build.script));
+}
+
 int parallel_jobs(int cores, std::uint64_t available_memory, bool against_torch) {
   // One nvcc peaks at 2.9 GB on torch/extension.h.
   const std::uint64_t per_job = std::uint64_t{against_torch ? 3U : 1U} << 30;

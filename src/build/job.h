@@ -16,7 +16,11 @@ struct BuildJob {
   Toolchain toolchain;
   Variables environment;  // for every command of the build
   int jobs = 1;
-  std::string scratch;  // for intermediate files; each toolchain has its own
+  std::string scratch;   // for intermediate files; each toolchain has its own
+  ProjectBuild build;    // the one in hand
+  BuildOptions options;  // the user's
+
+  std::string folder() const;  // of `build`
 };
 
 // `environment` has the toolchain's settings applied. `jobs` is the user's number, or zero.

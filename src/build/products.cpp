@@ -6,6 +6,7 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "build/binary.h"
+#include "build/native.h"
 #include "platform/files.h"
 #include "platform/process.h"
 #include "project/tree.h"
@@ -20,11 +21,13 @@ bool is_library(std::string_view name) {
 }
 
 bool is_binary(const std::string& path) {
-  if (!is_library(path) && !path.ends_with(".exe") && (contains(file_name(path), ".") || !is_program(path))) {
+  const bool has_binary_name = is_library(path) || path.ends_with(".exe") || path.ends_with(".a") ||
+                               path.ends_with(".lib") || contains(file_name(path), ".so.");
+  if (!has_binary_name && (path.ends_with(".o") || !is_program(path))) {
     return false;
   }
   const std::string start = try_read(path, 4).value_or("");
-  return start == "\177ELF" || start.starts_with("MZ");
+  return start == "\177ELF" || start == "!<ar" || start.starts_with("MZ");
 }
 
 void check_device_code(const std::string& file, const BinaryFacts& facts, const Toolchain& toolchain,
@@ -105,23 +108,32 @@ void check_loading(const Strings& modules, const BuildJob& job, Verification& ve
 
 }  // namespace
 
-BinaryStamps binaries_in(const std::string& folder) {
+BinaryStamps binaries_in(const BuildJob& job) {
   BinaryStamps stamps;
-  for (const std::string& file : project_files(folder)) {
+  const std::string cmake_prefix =
+      job.build.system == BuildSystem::CMake ? job.build.prefix() + cmake_folder + "/" : "";
+  Strings files = project_files(job.needs.folder);
+  for (const std::string& file :
+       cmake_prefix.empty() ? Strings() : project_files(join_path(job.needs.folder, cmake_prefix))) {
+    files.push_back(cmake_prefix + file);
+  }
+  for (const std::string& file : files) {
     // setuptools copies what it makes there to its real place.
     const bool is_staged = contains("/" + file, "/build/lib.") || contains("/" + file, "/build/temp.");
-    if (const std::string path = join_path(folder, file); !is_staged && is_binary(path)) {
+    if (const std::string path = join_path(job.needs.folder, file); !is_staged && is_binary(path)) {
       stamps[file] = file_stamp(path);
     }
   }
   return stamps;
 }
 
-Strings products_between(const BinaryStamps& before, const BinaryStamps& after) {
+Strings products_between(const BinaryStamps& before, const BinaryStamps& after, const std::string& prefix) {
   Strings all;
   Strings changed;
   for (const auto& [file, stamp] : after) {
-    all.push_back(file);
+    if (file.starts_with(prefix)) {
+      all.push_back(file);
+    }
     if (const auto old = before.find(file); old == before.end() || old->second != stamp) {
       changed.push_back(file);
     }
@@ -142,23 +154,31 @@ Verification verify_products(const Strings& products, const BuildJob& job) {
   Verification verification;
   Archs archs;
   Strings modules;
+  Strings others;
   for (const std::string& file : products) {
     const std::string bytes = read_file(join_path(job.needs.folder, file), largest_binary);
     const BinaryFacts facts = read_binary(bytes);
     append(archs, facts.archs());
     check_device_code(file, facts, job.toolchain, verification.findings);
-    const bool for_python = job.needs.build_system == BuildSystem::Setuptools || contains(bytes, "PyInit_");
+    const bool for_python = job.build.system == BuildSystem::Setuptools || contains(bytes, "PyInit_");
     if (is_library(file) && for_python && job.toolchain.python) {
       modules.push_back(file);
+    } else if (facts.has_device_code() && !is_link(join_path(job.needs.folder, file))) {
+      others.push_back(file);
     }
   }
   verification.summary = archs.empty() ? "no device code" : "device code for " + describe(normalized(archs));
+  if (const std::size_t count = others.size(); count > 0) {
+    others.resize(std::min<std::size_t>(count, 3));
+    verification.summary +=
+        fmt::format(" in {}{}", join(others, ", "), count > 3 ? fmt::format(" and {} more", count - 3) : "");
+  }
   if (products.empty()) {
     verification.findings.push_back(
         {"nothing-built", Severity::Error, "the build succeeded but left no library or program",
-         "there is none under " + job.needs.folder,
+         "there is none under " + job.folder(),
          "see whether the build script skipped its extension; the log says what it did"});
-  } else if (archs.empty() && job.needs.has_cuda_sources) {
+  } else if (archs.empty() && job.build.has_cuda_sources && !job.needs.profile.opencl) {
     verification.findings.push_back(
         {"no-device-code", Severity::Error, "the build succeeded but compiled no CUDA code",
          "there is no device code in " + join(products, ", "),

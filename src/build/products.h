@@ -11,12 +11,12 @@
 // chosen runtime.
 namespace gpubuild {
 
-// The shared libraries and programs in a tree, by relative path, each with its stamp.
+// The libraries and programs in the project, by relative path, each with its stamp.
 using BinaryStamps = std::map<std::string, std::string>;
 
-BinaryStamps binaries_in(const std::string& folder);
-// Those that are new or changed. If none is, the build was up to date, and all of them count.
-Strings products_between(const BinaryStamps& before, const BinaryStamps& after);
+BinaryStamps binaries_in(const BuildJob& job);
+// Those that are new or changed. If none is, the build was up to date, and all under `prefix` count.
+Strings products_between(const BinaryStamps& before, const BinaryStamps& after, const std::string& prefix);
 
 struct Verification {
   std::string summary;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/embedded.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "build/products.h"
 #include "platform/files.h"
@@ -12,12 +13,34 @@ namespace gpubuild {
 namespace {
 
 Command python(const BuildJob& job, const Strings& arguments) {
-  return {job.toolchain.python.value().path, arguments, job.environment, job.needs.folder};
+  return {job.toolchain.python.value().path, arguments, job.environment, job.folder()};
 }
 
 // Relative, since PyTorch's Ninja files cannot hold every character that the project's own path may have.
 std::string scratch_folder(const BuildJob& job, std::string_view name) {
-  return fmt::format("{}/{}/{}", file_name(parent_of(job.scratch)), file_name(job.scratch), name);
+  const std::string prefix = job.build.prefix();
+  std::string up;
+  for (std::size_t depth = split(prefix, "/").size(); depth > 0; --depth) {
+    up += "../";
+  }
+  return fmt::format("{}{}/{}/{}{}", up, file_name(parent_of(job.scratch)), file_name(job.scratch), name,
+                     prefix.empty() ? "" : "-" + hash_of(prefix).substr(0, 8));
+}
+
+// "pkg._C" is copied into pkg/, which a project that is only ever installed may lack.
+bool make_missing_package(const BuildJob& job, const BuildLog& log) {
+  const std::string file(before(after(log.last_line(), "error: could not create '"), "'"));
+  const std::string folder =
+      parent_of(absolute_path(is_absolute(file) ? file : join_path(job.folder(), file)));
+  std::string existing = folder;
+  while (kind_of(existing) == FileKind::Missing && existing != parent_of(existing)) {
+    existing = parent_of(existing);
+  }
+  if (file.empty() || existing == folder || !is_within(real_path(existing), job.needs.folder)) {
+    return false;
+  }
+  make_folders(folder);
+  return true;
 }
 
 Findings refuse_replacement(const BuildJob& job, const Strings& products, BuildLog& log) {
@@ -29,7 +52,7 @@ Findings refuse_replacement(const BuildJob& job, const Strings& products, BuildL
     return {log.failure("setup.py egg_info", described)};
   }
   Command check = python(
-      job, {"-c", std::string(embedded_file("src/scripts/check_install.py")), job.needs.folder, records[0]});
+      job, {"-c", std::string(embedded_file("src/scripts/check_install.py")), job.folder(), records[0]});
   check.folder = parent_of(job.scratch);
   for (const std::string& file : products) {
     check.arguments.emplace_back(before(module_name(join_path(job.needs.folder, file)).name, "."));
@@ -45,11 +68,17 @@ Findings refuse_replacement(const BuildJob& job, const Strings& products, BuildL
 
 }  // namespace
 
-Command setuptools_command(const BuildJob& job) {
+ProcessResult build_with_setuptools(const BuildJob& job, BuildLog& log) {
   // Without --force, setuptools keeps a module from another toolchain. Ninja still compiles only what
   // changed.
-  return python(job, {"setup.py", "build_ext", "--inplace", "--force", "--build-temp",
-                      scratch_folder(job, "objects"), "--build-lib", scratch_folder(job, "modules")});
+  const Command command =
+      python(job, {"setup.py", "build_ext", "--inplace", "--force", "--build-temp",
+                   scratch_folder(job, "objects"), "--build-lib", scratch_folder(job, "modules")});
+  ProcessResult result = log.run(command);
+  while (!result.ok() && make_missing_package(job, log)) {
+    result = log.run(command);
+  }
+  return result;
 }
 
 Findings install_editable(const BuildJob& job, const Strings& products, BuildLog& log) {

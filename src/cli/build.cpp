@@ -3,11 +3,14 @@
 #include "base/error.h"
 #include "base/lists.h"
 #include "base/log.h"
+#include "build/native.h"
+#include "build/on_import.h"
 #include "build/products.h"
 #include "build/setuptools.h"
 #include "cli/commands.h"
 #include "cli/examination.h"
 #include "platform/file_lock.h"
+#include "project/profiles.h"
 #include "project/state_folder.h"
 
 namespace gpubuild {
@@ -18,6 +21,7 @@ struct Options {
   std::string jobs;
   bool install = false;
   Strings command;
+  Strings build_options;
   ChoiceOptions choice;
   ExamineOptions examine;
 };
@@ -26,46 +30,127 @@ void check_usage(const Options& options, const Needs& needs) {
   if (!options.jobs.empty() && parse_int(options.jobs).value_or(0) < 1) {
     throw Error("--jobs " + options.jobs + " is not a positive number");
   }
-  if (needs.build_system != BuildSystem::Setuptools && (options.install || options.command.empty())) {
-    throw Error(fmt::format("there is no setup.py in {}{}", needs.folder,
-                            options.install
-                                ? " to install"
-                                : "; name the build command after --, as in: gpubuild build -- make"));
+  if (options.install && needs.build_system != BuildSystem::Setuptools) {
+    throw Error(fmt::format("there is no setup.py in {} to install", needs.folder));
+  }
+  const bool is_native = needs.build_system == BuildSystem::CMake || needs.build_system == BuildSystem::Make;
+  if (!options.build_options.empty() && (!is_native || !options.command.empty())) {
+    throw Error("--option is for a CMake or Make build that gpubuild runs itself");
   }
 }
 
-// Returns the exit code.
-int build_and_verify(const Options& options, const BuildJob& job, Steps& steps, Findings& findings) {
-  const FileLock one_build_at_a_time(prepared_state_path(job.needs.folder, "build.lock"));
-  const Command command = options.command.empty()
-                              ? setuptools_command(job)
-                              : command_from(options.command, job.environment, job.needs.folder);
-  BuildLog log(job.needs.folder);
-  log::progress(fmt::format("Building with {}; the log is {}", count_of(job.jobs, "job"), log.path()));
-  const BinaryStamps before = binaries_in(job.needs.folder);
-  const ProcessResult result = log.run(command);
-  record(steps, {"build", passed_if(result.ok()), "the log is " + log.path()});
-  if (!result.ok()) {
-    findings.push_back(log.failure("the project's build", result));
-    return result.exit_code > 0 ? result.exit_code : exit_usage;
+BuildOptions parse_build_options(const Strings& texts) {
+  BuildOptions options;
+  for (const std::string& text : texts) {
+    if (!contains(text, "=") || !is_option_name(before(text, "="))) {
+      throw Error("--option " + text + " is not of the form NAME=VALUE");
+    }
+    options[std::string(before(text, "="))] = after(text, "=");
   }
+  return options;
+}
 
-  const Strings products = products_between(before, binaries_in(job.needs.folder));
+Strings pins_of(ChoiceOptions choice) {
+  Strings words;
+  for (const Flag& flag : choice.flags()) {
+    if (const auto* value = std::get_if<std::string*>(&flag.target); value != nullptr && !(*value)->empty()) {
+      append(words, {flag.names, **value});
+    }
+  }
+  return words;
+}
+
+ProcessResult run_build(const Options& options, const BuildJob& job, BuildLog& log) {
+  if (!options.command.empty()) {
+    return log.run(command_from(options.command, job.environment, job.needs.folder));
+  }
+  switch (job.build.system) {
+    case BuildSystem::CMake: return build_with_cmake(job, log);
+    case BuildSystem::Make: return build_with_make(job, log);
+    default: return build_with_setuptools(job, log);
+  }
+}
+
+// What the project's builds have come to so far.
+struct Progress {
+  int exit_code = exit_ok;  // of the first that failed
+  Strings failed;
+  Strings verified;
+  bool verifies = true;
+  Findings findings;
+  std::vector<std::pair<ProjectBuild, Strings>> products;
+};
+
+void build_one(const Options& options, const BuildJob& job, BuildLog& log, Progress& progress) {
+  const BinaryStamps before = binaries_in(job);
+  const ProcessResult result = run_build(options, job, log);
+  if (!result.ok()) {
+    const bool is_nested = !job.build.prefix().empty();
+    progress.findings.push_back(log.failure(is_nested ? job.build.script : "the project's build", result));
+    if (progress.failed.empty()) {
+      progress.exit_code = result.exit_code > 0 ? result.exit_code : exit_usage;
+    }
+    progress.failed.push_back(job.build.script);
+    return;
+  }
+  const Strings products = products_between(before, binaries_in(job), job.build.prefix());
   const Verification verification = verify_products(products, job);
-  append(findings, verification.findings);
-  record(steps, {"verify", passed_if(!has_errors(findings)), verification.summary});
+  append(progress.findings, verification.findings);
+  progress.verified.push_back(verification.summary);
+  progress.verifies &= !has_errors(verification.findings);
+  progress.products.emplace_back(job.build, products);
+}
+
+// One that fails does not stop the others. Returns the exit code.
+int build_all(const Options& options, BuildJob job, Steps& steps, Findings& findings) {
+  const FileLock one_build_at_a_time(prepared_state_path(job.needs.folder, "build.lock"));
+  BuildLog log(job.needs.folder);
+  std::vector<ProjectBuild> builds = job.needs.builds;
+  if (!options.command.empty()) {
+    const bool is_python = job.needs.build_system == BuildSystem::Setuptools;
+    builds = {{is_python ? BuildSystem::Setuptools : BuildSystem::None, "", job.needs.has_cuda_sources}};
+  }
+  Progress progress;
+  for (const ProjectBuild& build : builds) {
+    job.build = build;
+    log::progress(fmt::format("Building {}with {}; the log is {}",
+                              build.script.empty() ? "" : build.script + " ", count_of(job.jobs, "job"),
+                              log.path()));
+    build_one(options, job, log, progress);
+  }
+  append(findings, progress.findings);
+  const std::string tally =
+      builds.size() == 1 ? "" : fmt::format("{} of {} built; ", progress.verified.size(), builds.size());
+  record(steps, {"build", passed_if(progress.failed.empty()), tally + "the log is " + log.path()});
+  if (!progress.verified.empty()) {
+    record(steps, {"verify", passed_if(progress.verifies), join(progress.verified, "; ")});
+  }
   if (options.install && !has_errors(findings)) {
-    append(findings, install_editable(job, products, log));
+    for (const auto& [build, products] : progress.products) {
+      job.build = build;
+      append(findings, install_editable(job, products, log));
+    }
     record(steps,
            {"install", passed_if(!has_errors(findings)), "editable, in " + job.toolchain.python->prefix});
   }
-  return has_errors(findings) ? exit_problem : exit_ok;
+  return progress.exit_code == exit_ok && has_errors(findings) ? exit_problem : progress.exit_code;
 }
 
 Outcome build(const Options& options, const Context& context) {
   require_this_machine(options.choice);
   const Selection selection = select_toolchain(options.choice, options.project, context);
   check_usage(options, selection.needs);
+  const BuildOptions build_options = parse_build_options(options.build_options);
+  const bool has_build = !options.command.empty() || !selection.needs.builds.empty();
+  const Findings import_advice =
+      has_build ? Findings()
+                : advice_for_import(selection.needs, pins_of(options.choice), selection.inventory.os);
+  if (!has_build && import_advice.empty()) {
+    throw Error(fmt::format(
+        "no setup.py, CMakeLists.txt or Makefile in {} compiles CUDA code; name the build command "
+        "after --, as in: gpubuild build -- ./make.sh",
+        selection.needs.folder));
+  }
   const Diagnosis diagnosis = examine(selection, options.examine, context);
   Findings findings = diagnosis.findings;
   Steps steps = planned_steps({"doctor", "patch", "build", "verify"});
@@ -78,10 +163,22 @@ Outcome build(const Options& options, const Context& context) {
   }
   log::progress("Using " + steps.front().detail);
   record(steps, patch_step(diagnosis, findings));
-  const BuildJob job =
-      prepare_job(selection.needs, *diagnosis.toolchain, selection.inventory,
-                  activated_environment(selection, context), parse_int(options.jobs).value_or(0));
-  const int exit_code = build_and_verify(options, job, steps, findings);
+  if (!has_build) {
+    append(findings, import_advice);
+    return steps_outcome(exit_ok, steps, findings, selection.needs.folder, context);
+  }
+  // These would otherwise be seen only after the compile that they may end.
+  Findings lacking = findings;
+  std::erase_if(lacking, [](const Finding& f) {
+    return f.id != "library-missing" && f.id != "third-party-headers-missing";
+  });
+  report_aside(lacking, context);
+  BuildJob job = prepare_job(
+      selection.needs, diagnosis.toolchain.value_or(Toolchain{selection.inventory.os}), selection.inventory,
+      diagnosis.toolchain ? activated_environment(selection, context) : context.environment,
+      parse_int(options.jobs).value_or(0));
+  job.options = build_options;
+  const int exit_code = build_all(options, std::move(job), steps, findings);
   return steps_outcome(exit_code, steps, findings, selection.needs.folder, context);
 }
 
@@ -94,6 +191,7 @@ CommandSpec build_command() {
       {"--install", "", "Also make an editable install, which touches no other package", &options->install},
       {"-j,--jobs", "N", "Compile N files at once; by default as many as cores and memory allow",
        &options->jobs},
+      {"--option", "NAME=VALUE", "Set this CMake or Make option; may be repeated", &options->build_options},
       {"--quick", "", "Skip the proof", &options->examine.quick},
       options->examine.no_patch_flag(),
       options->examine.require_gpu_flag()};
@@ -101,7 +199,7 @@ CommandSpec build_command() {
   return {.name = "build",
           .summary = "Choose a toolchain, repair the source, build it, and check the result",
           .examples = {"gpubuild build maskrcnn-benchmark", "gpubuild build --arch 8.6 --install",
-                       "gpubuild build some-project -- make GPU=1"},
+                       "gpubuild build darknet --option CUDNN=1", "gpubuild build some-project -- ./make.sh"},
           .flags = flags,
           .child_command = &options->command,
           .run = [options](const Context& context) { return build(*options, context); }};

@@ -6,6 +6,7 @@
 
 #include "base/lists.h"
 #include "diagnose/checks.h"
+#include "project/dependencies.h"
 #include "report/documents.h"
 #include "report/findings_text.h"
 
@@ -23,15 +24,33 @@ void merge_gpu_warnings(Findings& findings) {
   }
 }
 
+Diagnosis examine_opencl_project(const Selection& selection, const ExamineOptions& options,
+                                 const Findings& lacking) {
+  Diagnosis diagnosis{.findings = check_opencl_project(selection.needs.profile, selection.inventory,
+                                                       selection.is_this_machine)};
+  append(diagnosis.findings, lacking);
+  if (!selection.needs.folder.empty() && !options.no_patch) {
+    diagnosis.patches = plan_patch(selection.needs, {selection.inventory.os});
+    append(diagnosis.findings, diagnosis.patches->findings);
+  }
+  return diagnosis;
+}
+
 }  // namespace
 
 Diagnosis examine(const Selection& selection, const ExamineOptions& options, const Context& context) {
+  const Findings lacking = check_dependencies(selection.needs, selection.inventory, context.environment,
+                                              selection.is_this_machine);
+  if (selection.needs.profile.opencl) {
+    return examine_opencl_project(selection, options, lacking);
+  }
   const Resolution& resolution = selection.resolution;
   Diagnosis diagnosis{
       .toolchain = resolution.toolchain, .rejected = resolution.rejected, .findings = resolution.findings};
   append(diagnosis.findings,
          check_machine(selection.inventory, selection.needs, resolution, options.require_gpu));
   merge_gpu_warnings(diagnosis.findings);
+  append(diagnosis.findings, lacking);
   if (!resolution.toolchain) {
     return diagnosis;
   }
@@ -55,7 +74,9 @@ Diagnosis examine(const Selection& selection, const ExamineOptions& options, con
 
 Step toolchain_step(const std::string& name, const Diagnosis& diagnosis) {
   if (!diagnosis.toolchain) {
-    return {name, StepStatus::Failed, "no working toolchain"};
+    const bool needs_none = !has_errors(diagnosis.findings);
+    return {name, passed_if(needs_none),
+            needs_none ? "OpenCL, with no CUDA toolkit" : "no working toolchain"};
   }
   const Toolchain& toolchain = *diagnosis.toolchain;
   return {

@@ -8,6 +8,7 @@
 #include "cli/ci_report.h"
 #include "cli/commands.h"
 #include "cli/selection.h"
+#include "patch/from_diff/from_diff.h"
 #include "patch/line_diff.h"
 #include "platform/files.h"
 #include "platform/host.h"
@@ -27,6 +28,7 @@ struct Options {
   bool revert = false;
   bool list = false;
   std::string sarif;
+  std::string from;
   std::string target;
   std::string torch;
   PatchOptions patch;
@@ -91,16 +93,43 @@ Findings with_pending_edits(const PatchPlan& plan, const Options& options) {
   const std::vector<Rule> rules = load_rules(options.patch.rule_folders);
   Findings findings = plan.findings;
   for (const Edit& edit : plan.edits) {
-    findings.push_back({edit.rule, Severity::Error, std::ranges::find(rules, edit.rule, &Rule::id)->summary,
+    const auto rule = std::ranges::find(rules, edit.rule, &Rule::id);
+    findings.push_back({edit.rule, Severity::Error, rule == rules.end() ? "The diff changes this." : rule->summary,
                         "", "`gpubuild patch` repairs this", edit.file, edit.line});
   }
   return findings;
 }
 
+// A run that was cut short is undone before the files are read.
+PatchPlan take_diff(const Options& options, bool writes) {
+  const std::string diff = read_file(options.from);
+  std::optional<Journal> journal;
+  if (writes && Journal::exists(options.folder)) {
+    journal.emplace(options.folder);
+  }
+  PatchPlan plan = plan_diff(options.folder, diff, options.from);
+  if (writes && !plan.changes.empty()) {
+    (journal ? *journal : journal.emplace(options.folder)).apply(plan.changes);
+  }
+  plan.findings_once_applied = plan.findings;
+  return plan;
+}
+
+std::string headline(const Options& options, const PatchPlan& plan, bool writes) {
+  const std::string cause = options.from.empty() ? "for " + describe(plan.target) : "from " + options.from;
+  if (!plan.edits.empty()) {
+    return fmt::format("{} {} {}:\n", writes ? "Made" : "Would make", describe(plan), cause);
+  }
+  if (options.from.empty()) {
+    return fmt::format("Nothing to patch {}.\n", cause);
+  }
+  return has_errors(plan.findings) ? "No file was changed.\n" : options.from + " is already applied.\n";
+}
+
 Outcome patch(const Options& options, const Context& context) {
-  const PatchPlan plan = plan_for(options, context);
   const bool writes = !options.diff && !options.check;
-  if (writes) {
+  const PatchPlan plan = options.from.empty() ? plan_for(options, context) : take_diff(options, writes);
+  if (writes && options.from.empty()) {
     apply_patch(plan);
   }
   const Findings& findings = writes ? plan.findings_once_applied : plan.findings;
@@ -124,9 +153,7 @@ Outcome patch(const Options& options, const Context& context) {
             options.folder};
   }
   const Style style = options.diff ? Style() : context.style;
-  std::string text = plan.edits.empty() ? fmt::format("Nothing to patch for {}.\n", describe(plan.target))
-                                        : fmt::format("{} {} for {}:\n", writes ? "Made" : "Would make",
-                                                      describe(plan), describe(plan.target));
+  std::string text = headline(options, plan, writes);
   text += edits_text(plan.edits, context.verbose, style) + findings_text(findings, style);
   if (options.diff) {
     log::progress(trim(text));
@@ -146,6 +173,12 @@ Outcome run(const Options& options, const Context& context) {
   }
   if (!options.sarif.empty() && !options.check) {
     throw Error("--sarif goes with --check");
+  }
+  if (!options.from.empty() && (options.list || !options.patch.only.empty() || !options.patch.skip.empty() ||
+                                !options.patch.exclude.empty() || !options.patch.rule_folders.empty())) {
+    throw Error(
+        "--from applies the whole diff and no rule, so it takes no --list, --rules, --only, --skip or "
+        "--exclude");
   }
   if (options.list) {
     const std::vector<Rule> rules = load_rules(options.patch.rule_folders);
@@ -172,6 +205,7 @@ CommandSpec patch_command() {
       {"--check", "", "Change nothing, and exit with 1 if anything would change", &options->check},
       {"--sarif", "FILE", "With --check, also write what is pending as SARIF", &options->sarif},
       {"--revert", "", "Undo every earlier patch, keeping your own edits", &options->revert},
+      {"--from", "FILE", "Apply this unified diff instead of the rules", &options->from},
       {"--list", "", "List the rules", &options->list},
       {"--rules", "DIR", "Also use the .rule files in this folder", &options->patch.rule_folders},
       {"--only", "ID", "Use only this rule; may be repeated", &options->patch.only},

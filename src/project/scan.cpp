@@ -4,6 +4,7 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "platform/files.h"
+#include "project/builds.h"
 #include "project/profiles.h"
 #include "project/tree.h"
 
@@ -21,16 +22,21 @@ bool has_suffix(std::string_view name, const Strings& suffixes) {
 }
 
 // Importing torch is not enough: only what is compiled against it limits the toolchain.
-bool builds_against_torch(const std::string& folder, const Strings& files, BuildSystem system) {
-  const bool is_native = system == BuildSystem::CMake || system == BuildSystem::Make;
+bool builds_against_torch(const std::string& folder, const Strings& files, const Needs& needs) {
+  const bool is_native = needs.build_system == BuildSystem::CMake || needs.build_system == BuildSystem::Make;
+  const auto is_script = [&](const std::string& file) {
+    return std::ranges::find(needs.builds, file, &ProjectBuild::script) != needs.builds.end();
+  };
   return std::ranges::any_of(files, [&](const std::string& file) {
     const std::string path = join_path(folder, file);
     if (file_name(file) == "CMakeLists.txt") {
-      return (!is_native || !contains(file, "/")) && mentions(path, {"(Torch ", "(Torch)"});
+      // Lua's Torch has a package of the same name, which sets Torch_INSTALL_*.
+      return (!is_native || is_script(file)) && mentions(path, {"(Torch ", "(Torch)"}) &&
+             !mentions(path, {"Torch_INSTALL", "THC TH"});
     }
     // A native project's optional PyTorch binding is a build of its own.
     if (is_native) {
-      return file == "Makefile" && mentions(path, {"cpp_extension", "-ltorch"});
+      return is_script(file) && mentions(path, {"cpp_extension", "-ltorch"});
     }
     if (has_suffix(file, {".py"})) {
       return mentions(path, {"cpp_extension", "torch.utils.ffi"});
@@ -38,16 +44,6 @@ bool builds_against_torch(const std::string& folder, const Strings& files, Build
     return has_suffix(file, {".cu", ".cuh", ".cpp", ".cc", ".h", ".hpp"}) &&
            mentions(path, {"<torch/", "<ATen/", "<THC/"});
   });
-}
-
-BuildSystem build_system_of(const Strings& files) {
-  if (has(files, "setup.py")) {
-    return BuildSystem::Setuptools;
-  }
-  if (has(files, "CMakeLists.txt")) {
-    return BuildSystem::CMake;
-  }
-  return has(files, "Makefile") || has(files, "makefile") ? BuildSystem::Make : BuildSystem::None;
 }
 
 }  // namespace
@@ -65,11 +61,11 @@ Needs scan_project(const std::string& folder, const std::string& profile) {
     needs.profile = recognize_profile(needs.folder);
   }
   const Strings files = project_files(needs.folder);
-  needs.build_system = build_system_of(files);
+  needs.builds = find_builds(needs.folder, files);
+  needs.build_system = needs.builds.empty() ? BuildSystem::None : needs.builds[0].system;
   needs.has_cuda_sources =
       std::ranges::any_of(files, [](const std::string& file) { return has_suffix(file, {".cu"}); });
-  const bool uses_torch =
-      !needs.profile.torch.empty() || builds_against_torch(needs.folder, files, needs.build_system);
+  const bool uses_torch = !needs.profile.torch.empty() || builds_against_torch(needs.folder, files, needs);
   needs.torch = uses_torch ? TorchUse::Required : TorchUse::Unused;
   return needs;
 }

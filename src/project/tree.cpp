@@ -11,7 +11,7 @@ namespace gpubuild {
 
 Strings project_files(const std::string& folder) {
   constexpr std::size_t most_files = 1000000;
-  const Strings foreign{"CMakeFiles", "__pycache__", "node_modules", "site-packages"};
+  const Strings foreign{"CMakeFiles", "build-gpubuild", "__pycache__", "node_modules", "site-packages"};
   const auto marks_environment = [](const FolderEntry& entry) {
     return entry.name == "pyvenv.cfg" || entry.name == "conda-meta";
   };

@@ -7,8 +7,8 @@
 namespace gpubuild {
 
 // The project's own files, relative to it, with '/', shallowest first. Links to folders are not followed.
-// Hidden folders, Python and conda environments and CMake's scratch folders are not the project's own.
-// Throws Error beyond a million files.
+// Hidden folders, Python and conda environments and CMake's and gpubuild's build folders are not the
+// project's own. Throws Error beyond a million files.
 Strings project_files(const std::string& folder);
 
 }  // namespace gpubuild
