@@ -36,9 +36,9 @@ BuildOptions project_options(const BuildJob& job) {
   return options;
 }
 
-// Make and CMake's old FindCUDA read no variable for architectures, so nvcc itself is told, unless the
-// project has its own way.
-Variables environment_for(const BuildJob& job, const BuildOptions& options) {
+// Make and CMake's old FindCUDA read no variable for architectures, so nvcc itself is told. It adds them to
+// any that the project names, which it cannot do for a lone PTX or cubin file.
+Variables environment_for(const BuildJob& job) {
   std::string scripts;
   for (const std::string& file : project_files(job.folder())) {
     const std::string name = to_lower(file_name(file));
@@ -47,15 +47,13 @@ Variables environment_for(const BuildJob& job, const BuildOptions& options) {
       scripts += read_script(join_path(job.folder(), file));
     }
   }
-  for (const auto& option : options) {
-    scripts += option.second + "\n";
-  }
   const std::string lower = to_lower(scripts);
   const bool calls_nvcc_itself = job.build.system == BuildSystem::Make || contains(lower, "cuda_add_") ||
                                  contains(lower, "cuda_compile");
   Variables environment = job.environment;
   Strings flags{environment.get("NVCC_APPEND_FLAGS")};
-  if (calls_nvcc_itself && !names_architectures(scripts + flags[0])) {
+  if (calls_nvcc_itself && !contains(lower, "-ptx ") && !contains(lower, "-ptx\n") &&
+      !contains(lower, "_ptx(") && !contains(lower, "cubin")) {
     append(flags, gencode_flags(job.toolchain.archs));
     environment.set("NVCC_APPEND_FLAGS", std::string(trim(join(flags, " "))));
   }
@@ -127,7 +125,7 @@ ProcessResult build_with_cmake(const BuildJob& job, BuildLog& log) {
     throw Error(folder + " is a link, so gpubuild cannot build there; remove it");
   }
   BuildOptions options = project_options(job);
-  const Variables environment = environment_for(job, options);
+  const Variables environment = environment_for(job);
   options.merge(toolchain_entries(job));
   Strings configure{"cmake", "-S", ".", "-B", cmake_folder, "--no-warn-unused-cli", "-Wno-dev"};
   append(configure, generator_arguments(job));
@@ -161,7 +159,7 @@ ProcessResult build_with_make(const BuildJob& job, BuildLog& log) {
   if (settings.differ()) {
     words.emplace_back("--always-make");
   }
-  ProcessResult result = log.run(command_from(words, environment_for(job, options), job.folder()));
+  ProcessResult result = log.run(command_from(words, environment_for(job), job.folder()));
   if (result.ok()) {
     settings.save();
   }

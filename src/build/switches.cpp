@@ -75,11 +75,4 @@ BuildOptions gpu_options(std::string_view script, BuildSystem system, const Arch
   return options;
 }
 
-bool names_architectures(std::string_view script) {
-  const std::string lower = to_lower(script);
-  return std::ranges::any_of(Strings{"sm_", "compute_", "-arch", "gencode", "cuda_architectures",
-                                     "select_nvcc_arch", "-ptx", "-cubin"},
-                             [&](const std::string& marker) { return contains(lower, marker); });
-}
-
 }  // namespace gpubuild

@@ -12,7 +12,4 @@ namespace gpubuild {
 // default is: GPU=1, CUDA_ARCH=86.
 BuildOptions gpu_options(std::string_view script, BuildSystem system, const Archs& archs);
 
-// Whether the script has any say in nvcc's architectures.
-bool names_architectures(std::string_view script);
-
 }  // namespace gpubuild

@@ -94,8 +94,9 @@ Findings with_pending_edits(const PatchPlan& plan, const Options& options) {
   Findings findings = plan.findings;
   for (const Edit& edit : plan.edits) {
     const auto rule = std::ranges::find(rules, edit.rule, &Rule::id);
-    findings.push_back({edit.rule, Severity::Error, rule == rules.end() ? "The diff changes this." : rule->summary,
-                        "", "`gpubuild patch` repairs this", edit.file, edit.line});
+    findings.push_back({edit.rule, Severity::Error,
+                        rule == rules.end() ? "The diff changes this." : rule->summary, "",
+                        "`gpubuild patch` repairs this", edit.file, edit.line});
   }
   return findings;
 }

@@ -12,12 +12,14 @@ const std::map<std::string_view, Rewriter>& rewriters();
 const std::map<std::string_view, MatchFilter>& match_filters();
 
 void add_ptx_to_arch_flags(Job& job);
+void append_helper(Job& job);
 void change_flags(Job& job);
 void define_constant(Job& job);
 void drop_functor_base(Job& job);
 void extend_call(Job& job);
 void guard_affinity(Job& job);
 void guard_atomic_add(Job& job);
+void guard_matches(Job& job);
 void guard_posix_header(Job& job);
 void include_header_for_name(Job& job);
 void include_once_implied_header(Job& job);

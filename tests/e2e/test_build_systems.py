@@ -1,0 +1,140 @@
+"""How `build` finds and drives a project's builds, and what `doctor` says that they lack."""
+
+import pytest
+from driver import ids, write
+from test_build import KERNEL, PLAIN_SETUP, make_project, statuses, wheels  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("wheels")
+
+MAKEFILE = """GPU = 0
+ifeq ($(GPU), 1)
+COMPILE = nvcc -Xcompiler -fPIC $(EXTRA)
+else
+COMPILE = g++ -E -x c++
+endif
+libk.so: kernel.cu
+\t$(COMPILE) -shared kernel.cu -o libk.so
+"""
+FIND_CUDA = """cmake_minimum_required(VERSION 3.10)
+project(k CXX)
+option(K_WITH_CUDA "Use the GPU" OFF)
+set(CUDA_ARCH 61 CACHE STRING "")
+if(K_WITH_CUDA)
+  find_package(CUDA REQUIRED)
+  cuda_add_library(k SHARED kernel.cu OPTIONS -arch sm_${CUDA_ARCH})
+endif()
+"""
+
+
+def detail(document, step):
+    return next(s["detail"] for s in document["steps"] if s["name"] == step)
+
+
+def finding(document, wanted):
+    (found,) = [f for f in document["findings"] if f["id"] == wanted]
+    return found
+
+
+def test_make_gets_its_switch_and_the_targets_and_sees_them_change(gpubuild):
+    write(gpubuild.folder / "p/Makefile", MAKEFILE)
+    write(gpubuild.folder / "p/kernel.cu", KERNEL)
+    for arch in ("8.6", "9.0"):
+        document = gpubuild.json("build", "p", "--quick", "--arch", arch)
+        assert detail(document, "verify") == f"device code for {arch} in libk.so"
+    failed = gpubuild.json("build", "p", "--quick", "--option", "EXTRA=--no-such-flag", code=2)
+    assert statuses(failed)["build"] == "failed"
+
+
+def test_cmake_in_a_subfolder_gets_its_switch_and_the_targets(gpubuild):
+    write(gpubuild.folder / "p/src/CMakeLists.txt", FIND_CUDA)
+    write(gpubuild.folder / "p/src/kernel.cu", KERNEL)
+    write(gpubuild.folder / "p/Makefile", "docs:\n\tfalse\n")
+    for _ in range(2):
+        document = gpubuild.json("build", "p", "--quick")
+        assert detail(document, "verify") == "device code for 8.6+PTX in src/build-gpubuild/libk.so"
+
+
+def test_every_nested_setup_script_is_built_though_one_fails(gpubuild):
+    top = gpubuild.folder / "p"
+    write(top / "setup.py", "raise SystemExit('compiles nothing')")
+    make_project(top / "ops/a", PLAIN_SETUP.format(name="a"), "broken", "a")
+    make_project(top / "tests/c", PLAIN_SETUP.format(name="c"), "broken", "c")
+    # It has no folder for its package.
+    make_project(top / "ops/b", PLAIN_SETUP.format(name="b").replace('packages=["b"], ', ""), name="unused")
+    document = gpubuild.json("build", top, "--quick", code=1)
+    assert detail(document, "build").startswith("1 of 2 built")
+    assert finding(document, "build-failed")["message"].startswith("ops/a/setup.py")
+    assert statuses(document)["verify"] == "passed"
+    assert list(top.glob("ops/b/b/_core*.so"))
+
+
+def test_a_project_that_compiles_on_import_is_patched_and_told_how_to_run(gpubuild):
+    write(gpubuild.folder / "p/op.py", "from torch.utils.cpp_extension import load\nraise SystemExit(9)\n")
+    source = write(gpubuild.folder / "p/op.cu", "void f() { AT_CHECK(true); }\n")
+    document = gpubuild.json("build", "p", "--quick", "--arch", "9.0")
+    command = f"gpubuild run --project {source.parent} --arch 9.0 -- python"
+    assert finding(document, "compiles-on-import")["fix"].startswith(command)
+    assert statuses(document)["build"] == "skipped"
+    assert "TORCH_CHECK" in source.read_text()
+
+
+def test_a_tree_without_a_build_is_refused(gpubuild):
+    write(gpubuild.folder / "p/kernel.cu", KERNEL)
+    assert "name the build command" in gpubuild("build", "p", code=2).stderr
+
+
+@pytest.mark.parametrize(("setup", "code"), [("ext_modules = ['deps/glm/include']", 1), ("ext_modules", 0)])
+def test_an_empty_submodule_is_an_error_where_the_script_names_it(gpubuild, setup, code):
+    project = make_project(gpubuild.folder / "p", setup)
+    write(project / ".gitmodules", '\ufeff[submodule "glm"]\r\n\tpath = deps/glm\r\n')
+    document = gpubuild.json("doctor", project, "--quick", code=code)
+    assert "deps/glm" in finding(document, "third-party-headers-missing")["message"]
+    write(project / "deps/glm/README", "")
+    assert "third-party-headers-missing" not in ids(gpubuild.json("doctor", project, "--quick"))
+
+
+def test_only_a_library_that_is_always_needed_is_missed(gpubuild):
+    project = make_project(gpubuild.folder / "p", "ext_modules", "#if X\n#include <cutlass/a.h>\n#endif\n")
+    assert "library-missing" not in ids(gpubuild.json("doctor", project, "--quick"))
+    write(project / "kernel.cu", "\n#include <cutlass/a.h>\n")
+    assert (
+        "kernel.cu:2" in finding(gpubuild.json("doctor", project, "--quick"), "library-missing")["evidence"]
+    )
+    include = write(gpubuild.folder / "include/cutlass/cutlass.h", "").parents[1]
+    assert "library-missing" not in ids(gpubuild.json("doctor", project, "--quick", CPATH=include))
+
+
+def test_an_opencl_project_needs_its_llvm_and_no_toolkit(gpubuild):
+    for name in ("include/cocl/cocl.h", "src/ir-to-opencl.cpp"):
+        write(gpubuild.folder / "p" / name, "")
+    llvm = gpubuild.folder / "llvm"
+    write(llvm / "lib/clang/14.0.6/x", "")
+    assert ids(gpubuild.json("doctor", "p", code=1, CLANG_HOME=llvm), "error") == ["library-missing"]
+    write(llvm / "lib/clang/4.0.0/x", "")
+    document = gpubuild.json("doctor", "p", CLANG_HOME=llvm, VIRTUAL_ENV="")
+    assert document["toolchain"] is None
+    assert "opencl-project" in ids(document)
+
+
+@pytest.mark.parametrize(
+    ("files", "rule"),
+    [
+        (
+            {"THCUNN.lua": "", "lib/THCUNN/THCUNN.h": "", "x.cmake": "cuda_add_library(THCUNN a.cu)\n"},
+            "lua-torch-on-windows",
+        ),
+        (
+            {
+                "caffe2/core/net_gpu.cc": "",
+                "caffe2/utils/math.h": "",
+                "cmake/Cuda.cmake": "set(CUDA_PROPAGATE_HOST_FLAGS OFF)\n",
+            },
+            "nvcc-runtime-flag-missing",
+        ),
+    ],
+)
+def test_a_recognised_tree_gets_its_profiles_rules(gpubuild, files, rule):
+    for name, text in files.items():
+        write(gpubuild.folder / "p" / name, text)
+    document = gpubuild.json("patch", "p", "--target", "windows", "--cuda", "8.0", "--torch", "none")
+    assert [edit["rule"] for edit in document["edits"]] == [rule]
