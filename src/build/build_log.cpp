@@ -6,6 +6,10 @@
 #include "base/log.h"
 #include "base/path.h"
 #include "base/quoting.h"
+#include "diagnose/explanation.h"
+#include "diagnose/log_reader.h"
+#include "platform/files.h"
+#include "platform/input.h"
 #include "platform/writing.h"
 #include "project/state_folder.h"
 
@@ -15,16 +19,6 @@ namespace {
 constexpr std::size_t longest_line = 1 << 16;
 constexpr std::size_t longest_shown = 240;
 constexpr std::size_t lines_shown = 4;
-
-bool reports_error(std::string_view line) {
-  for (const char* marker :
-       {": error", "fatal error", "nvcc fatal", "ptxas fatal", "undefined reference", "CMake Error"}) {
-    if (contains(line, marker)) {
-      return true;
-    }
-  }
-  return false;
-}
 
 }  // namespace
 
@@ -46,11 +40,11 @@ BuildLog::BuildLog(const std::string& project) : path_(prepared_state_path(proje
 }
 
 ProcessResult BuildLog::run(Command command) {
-  first_error_.clear();
   last_lines_.clear();
   Strings words{command.program};
   append(words, command.arguments);
   append_file(path_, fmt::format("$ {}\n", command_line(words, command.environment.os())));
+  last_command_at_ = file_size(path_).value_or(0);
   command.on_output = [this](std::string_view output) { take_output(output); };
   ProcessResult result = run_process(command);
   if (!partial_line_.empty()) {
@@ -83,9 +77,6 @@ void BuildLog::take_line(std::string_view line) {
   if (line.empty()) {
     return;
   }
-  if (first_error_.size() < lines_shown && (!first_error_.empty() || reports_error(line))) {
-    first_error_.emplace_back(line.substr(0, longest_shown));
-  }
   last_lines_.emplace_back(line.substr(0, longest_shown));
   if (last_lines_.size() > lines_shown) {
     last_lines_.erase(last_lines_.begin());
@@ -93,8 +84,28 @@ void BuildLog::take_line(std::string_view line) {
 }
 
 Finding BuildLog::failure(const std::string& what, const ProcessResult& result) const {
-  return {"build-failed", Severity::Error, fmt::format("{} {}", what, result.describe_end()),
-          join(first_error_.empty() ? last_lines_ : first_error_, "\n"), "the full log is " + path_};
+  LogReader reader;
+  std::uint64_t to_skip = last_command_at_;
+  // A build's own clean target may have removed the log.
+  if (is_file(path_)) {
+    read_in_pieces(path_, [&](std::string_view piece) {
+      const std::size_t skipped = std::min<std::uint64_t>(to_skip, piece.size());
+      to_skip -= skipped;
+      reader.feed(piece.substr(skipped));
+    });
+  }
+  LogFacts facts = reader.finish();
+  facts.succeeded = false;
+  const auto [causes, first_error, error_comes_first] = explain_log(facts);
+  if (causes.empty()) {
+    return {"build-failed", Severity::Error, fmt::format("{} {}", what, result.describe_end()),
+            first_error.empty() ? join(last_lines_, "\n") : first_error, "the full log is " + path_};
+  }
+  Finding root = causes.front();
+  root.fix +=
+      fmt::format("\nThe full log is {}{}", path_,
+                  causes.size() > 1 || error_comes_first ? "; `gpubuild explain` finds more in it." : "");
+  return root;
 }
 
 }  // namespace gpubuild

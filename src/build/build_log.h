@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -15,7 +16,7 @@ class BuildLog {
   explicit BuildLog(const std::string& project);
 
   ProcessResult run(Command command);
-  // For the last command, which failed.
+  // For the last command, which failed: the root cause in its output, or else its first error.
   Finding failure(const std::string& what, const ProcessResult& result) const;
   std::string_view last_line() const { return last_lines_.empty() ? std::string_view() : last_lines_.back(); }
   const std::string& path() const { return path_; }
@@ -27,7 +28,7 @@ class BuildLog {
   std::string path_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::string partial_line_;
-  Strings first_error_;
+  std::uint64_t last_command_at_ = 0;  // where its output starts in the log
   Strings last_lines_;
 };
 

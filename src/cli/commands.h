@@ -12,5 +12,6 @@ CommandSpec patch_command();
 CommandSpec smoke_command();
 CommandSpec setup_command();
 CommandSpec build_command();
+CommandSpec explain_command();
 
 }  // namespace gpubuild

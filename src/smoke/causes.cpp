@@ -126,6 +126,10 @@ std::string first_error(const ProcessResult& nvcc) {
 
 }  // namespace
 
+std::span<const Cause> suite_causes() {
+  return causes;
+}
+
 const Cause& cause_named(std::string_view id) {
   for (const Cause& cause : causes) {
     if (cause.id == id) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,7 @@ struct Cause {
   std::string_view fix;
 };
 
+std::span<const Cause> suite_causes();
 // Throws Error for an id that is not one of the suite's.
 const Cause& cause_named(std::string_view id);
 

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "diagnose/phrases.h"
+
+namespace gpubuild {
+
+// Patterns made of phrases, as docs/explain.md describes them. Those that start alike share their steps.
+class Signs {
+ public:
+  enum class Gap { Anywhere, None, SameLine, Near, LineEnd };
+
+  struct Step {
+    std::size_t previous = 0;
+    Gap gap = Gap::Anywhere;
+    std::vector<std::size_t> completes;  // the patterns that end here
+  };
+
+  struct Use {
+    std::size_t step;
+    bool ends_in_number;
+  };
+
+  // The step that stands for the start of a line.
+  static constexpr std::size_t line_start = 0;
+
+  void add(std::string_view pattern, std::size_t number);
+  void compile() { phrases_.compile(); }
+
+  const Phrases& phrases() const { return phrases_; }
+  const std::vector<Step>& steps() const { return steps_; }
+  const std::vector<Use>& uses_of(Phrases::Id phrase) const { return uses_[phrase]; }
+  const std::vector<std::size_t>& line_end_steps() const { return line_end_steps_; }
+
+ private:
+  std::size_t add_step(std::size_t previous, Gap gap, std::string_view choices);
+
+  Phrases phrases_;
+  std::vector<Step> steps_{1};
+  std::vector<std::vector<Use>> uses_;
+  std::vector<std::size_t> line_end_steps_;
+  std::map<std::tuple<std::size_t, Gap, std::string>, std::size_t> known_steps_;
+};
+
+// Follows the patterns through a stream, in constant memory.
+class SignMatcher {
+ public:
+  // Offsets in the stream.
+  struct Match {
+    std::uint64_t first = 0;   // within its first phrase
+    std::uint64_t last = 0;    // its last byte
+    std::uint64_t number = 0;  // the digit that '#' stood for; 0 without one
+  };
+
+  explicit SignMatcher(const Signs& signs) : signs_(signs), reached_(signs.steps().size()) { start_line(); }
+
+  // Each calls found(pattern number, Match).
+  template <typename Found>
+  void scan(std::string_view text, std::uint64_t offset, Found found) {
+    signs_.phrases().scan(text, cursor_, [&](Phrases::Id phrase, std::size_t at) {
+      const std::uint64_t start = cursor_.count - signs_.phrases().length(phrase);
+      for (const Signs::Use& use : signs_.uses_of(phrase)) {
+        if (advance(use, start, offset + at)) {
+          report(use.step, found);
+        }
+      }
+    });
+  }
+
+  template <typename Found>
+  void end_line(Found found) {
+    if (last_reached_ == cursor_.count) {
+      for (const std::size_t step : signs_.line_end_steps()) {
+        const Reached& before = reached_[signs_.steps()[step].previous];
+        if (before.line == line_ && before.count == cursor_.count) {
+          reached_[step] = before;
+          report(step, found);
+        }
+      }
+    }
+    start_line();
+  }
+
+ private:
+  struct Reached {
+    std::uint64_t line = 0;  // 0 until it is reached
+    std::uint64_t count = 0;
+    Match match;
+  };
+
+  void start_line() { reached_[Signs::line_start] = {.line = ++line_, .count = cursor_.count}; }
+  bool advance(const Signs::Use& use, std::uint64_t start, std::uint64_t offset);
+
+  template <typename Found>
+  void report(std::size_t step, Found found) const {
+    for (const std::size_t pattern : signs_.steps()[step].completes) {
+      found(pattern, reached_[step].match);
+    }
+  }
+
+  const Signs& signs_;
+  std::vector<Reached> reached_;  // the latest time, for each step
+  Phrases::Cursor cursor_;
+  std::uint64_t line_ = 0;
+  std::uint64_t last_reached_ = 0;
+};
+
+}  // namespace gpubuild

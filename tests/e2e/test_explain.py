@@ -1,0 +1,165 @@
+import random
+import re
+import subprocess
+import sys
+
+import pytest
+from driver import PROGRAM, ROOT, ids, write
+
+
+def excerpts():
+    for block in (ROOT / "tests/data/logs.txt").read_text().split("\n== ")[1:]:
+        heading, text = block.split("\n", 1)
+        yield [name for name in heading.split() if name != "none"], text.rstrip("\n") + "\n"
+
+
+def prefixed(prefix):
+    return lambda text: "".join(prefix + line for line in text.splitlines(keepends=True))
+
+
+def wrapped(width):
+    return lambda text: re.sub(f"(.{{{width}}})(?=.)", "\\1\n", text)
+
+
+FORMS = {
+    "plain": str.encode,
+    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "utf-16-be": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+    "gbk": lambda text: text.encode("gbk", "replace"),
+    "cp850": lambda text: text.encode("cp850", "ignore"),
+    "colour": lambda text: re.sub(r"(error:|\b[A-Z_]{6,})", "\x1b[01;31m\x1b[K\\1\x1b[m", text).encode(),
+    "pip": lambda text: prefixed("      ")(text).encode(),
+    "msbuild": lambda text: prefixed("  12>")(text).encode(),
+    "docker": lambda text: prefixed("#9 14.03 ")(text).encode(),
+    "wrapped": lambda text: wrapped(80)(text).encode(),
+    "wrapped-in-ci": lambda text: prefixed("2025-03-01T10:00:00.1234567Z ")(wrapped(120)(text)).encode(),
+}
+
+
+def explain(gpubuild, log):
+    path = gpubuild.folder / "build.log"
+    path.write_bytes(log if isinstance(log, bytes) else log.encode())
+    return gpubuild.json("explain", path)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_excerpt_gives_its_causes_however_it_was_saved(gpubuild, form):
+    found = [(text, ids(explain(gpubuild, FORMS[form](text)))) for _, text in excerpts()]
+    assert found == [(text, causes) for causes, text in excerpts()]
+
+
+KERNEL = "__global__ void k(float* p) { *p = 1; }"
+REAL_FAILURES = [
+    ("toolkit-too-old-for-arch", KERNEL, "-arch=sm_120"),
+    ("toolkit-too-old-for-arch", KERNEL, "-gencode=arch=compute_100,code=sm_100"),
+    ("arch-removed-from-toolkit", KERNEL, "-arch=sm_35"),
+    ("clang-too-new", KERNEL, "-ccbin=clang++-22"),
+    ("host-compiler-pinned", KERNEL, "-ccbin=/usr/bin/gcc-4"),
+    ("cuda-dev-headers-missing", "#include <cusparse.h>", "-O0"),
+    ("third-party-headers-missing", "#include <cutlass/cutlass.h>", "-O0"),
+    ("texture-references-removed", "texture<float, 1> image;", "-O0"),
+    ("shfl-without-sync", "__global__ void k(float* p) { *p = __shfl_xor(*p, 1); }", "-arch=sm_80"),
+    ("atomicadd-double", "__global__ void k(double* p) { atomicAdd(p, 1.0); }", "-arch=sm_52"),
+    ("device-link-missing", "__device__ int f(); __global__ void k(int* p) { *p = f(); }", "-O0"),
+]
+
+
+@pytest.mark.parametrize(("cause", "source", "option"), REAL_FAILURES)
+def test_what_nvcc_really_prints(gpubuild, installed, cause, source, option):
+    write(gpubuild.folder / "k.cu", source + "\n")
+    result = gpubuild.shell(installed("cuda-12.4") / "bin/nvcc", option, "-c", "k.cu", code=None)
+    assert ids(explain(gpubuild, result.stdout + result.stderr)) == [cause]
+
+
+@pytest.mark.parametrize(
+    ("context", "sm", "cause", "advice"),
+    [
+        (
+            "/usr/local/cuda-11.0/bin/nvcc",
+            86,
+            "toolkit-too-old-for-arch",
+            "needs CUDA 11.1 or later, and this is CUDA 11.0",
+        ),
+        ("/usr/local/cuda-8.0/bin/nvcc", 70, "toolkit-too-old-for-arch", "needs CUDA 9.0"),
+        (
+            "C:\\CUDA\\v13.1\\bin\\nvcc",
+            70,
+            "arch-removed-from-toolkit",
+            "gone from CUDA 13.0 on, and this is CUDA 13.1",
+        ),
+        ("nvcc -I/usr/local/cuda-12.4/include", 50, "arch-removed-from-toolkit", "gone from CUDA 13.0 on."),
+        ("nvcc", 30, "arch-removed-from-toolkit", "gpubuild patch"),
+    ],
+)
+def test_versions_decide_between_upgrading_and_dropping(gpubuild, context, sm, cause, advice):
+    (finding,) = explain(gpubuild, f"{context}\nnvcc fatal : Unsupported gpu architecture 'compute_{sm}'\n")[
+        "findings"
+    ]
+    assert finding["id"] == cause
+    assert advice in finding["fix"]
+
+
+def test_a_finding_has_its_place_its_evidence_and_who_is_at_fault(gpubuild):
+    error = 'C:\\my src\\pool.cu(21): error: identifier "AT_CHECK" is undefined'
+    (finding,) = explain(gpubuild, f"3>{error}\n3>ninja: build stopped\n".encode("utf-16"))["findings"]
+    assert (finding["file"], finding["line"], finding["evidence"]) == ("C:\\my src\\pool.cu", 21, error)
+    assert finding["fault"] == "source"
+
+
+def test_an_unknown_cause_shows_the_first_real_error(gpubuild):
+    log = """error: subprocess-exited-with-error
+a.cpp:2:9: warning: format expects an argument
+    2 | printf("error: no kernel image is available %d");
+FAILED: a.o
+a.cpp:7:1: error: expected ';'
+a.cpp:9:1: error: expected '}'
+error: command 'g++' failed with exit code 1
+"""
+    document = explain(gpubuild, log)
+    assert (ids(document), document["first_error"]) == ([], "a.cpp:7:1: error: expected ';'")
+    assert gpubuild("explain", "build.log").stdout.startswith("No known cause")
+
+
+def test_a_cause_is_found_anywhere_in_a_large_log_of_any_bytes(gpubuild):
+    chance = random.Random(6)
+    error = b"\nnvcc fatal : Cannot find compiler 'cl.exe' in PATH\n"
+    for size in (65536 - 20, 131072 - 30, 3_000_000):
+        for filler in (b"x" * size, chance.randbytes(size), b"note: ok\n" * (size // 9)):
+            (finding,) = explain(gpubuild, b"$ " + filler + error + filler)["findings"]
+            assert "Cannot find compiler 'cl.exe' in PATH" in finding["evidence"]
+            assert len(finding["evidence"]) < 2000
+
+
+def test_a_pipe_an_empty_log_and_bad_names(gpubuild):
+    piped = subprocess.run([PROGRAM, "explain", "-"], input=b"D8021", capture_output=True, check=True)
+    assert b"[gcc-flag-passed-to-msvc]" in piped.stdout
+    assert explain(gpubuild, "")["first_error"] is None
+    assert "did you mean gcc-too-new?" in gpubuild("explain", "gcc-to-new", code=2).stderr
+    assert "directory" in gpubuild("explain", gpubuild.folder, code=2).stderr
+
+
+def test_every_id_in_the_sources_is_explained(gpubuild):
+    """Add a missing one to profiles/causes/gpubuild.txt."""
+    known = {finding["id"]: finding for finding in gpubuild.json("explain", "--list")["findings"]}
+    assert all(finding["message"] and finding["fix"] for finding in known.values())
+    literal = re.compile(
+        r'(?:\{|\.id = )"([a-z0-9]+(?:-[a-z0-9]+)+)",\s*(?:Severity|severity|Part::|\.message|\.severity)'
+    )
+    used = {name for path in (ROOT / "src").rglob("*.cpp") for name in literal.findall(path.read_text())}
+    assert len(used) > 30
+    assert used | {path.stem for path in (ROOT / "patches").glob("*.rule")} <= set(known)
+    assert "gpubuild patch" in gpubuild("explain", "at-check-removed").stdout
+
+
+def test_the_findings_page_is_current(gpubuild):
+    page = gpubuild.shell(sys.executable, "-B", ROOT / "scripts/findings_page.py", PROGRAM).stdout
+    assert page == (ROOT / "docs/findings.md").read_text(), (
+        "run scripts/findings_page.py build/release/gpubuild >docs/findings.md"
+    )
+
+
+def test_a_failed_build_explains_itself(gpubuild, installed):
+    write(gpubuild.folder / "p/k.cu", "#include <cutlass/cutlass.h>\n")
+    options = ["--quick", "--python", "none", "--cuda", installed("cuda-12.4"), "--arch", "8.6"]
+    document = gpubuild.json("build", "p", *options, "--", "nvcc", "-c", "k.cu", code=1)
+    assert ids(document, "error") == ["third-party-headers-missing"]
