@@ -21,8 +21,12 @@ _gpubuild() {
     "setup "*" -"*) words="--no-patch --no-smoke --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "build --color "*) words="auto always never" ;;
     "build "*" -"*) words="--install -j --jobs --quick --no-patch --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
+    "explain --color "*) words="auto always never" ;;
+    "explain "*" -"*) words="--list --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
+    "fix --color "*) words="auto always never" ;;
+    "fix "*" -"*) words="-y --yes --quick --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
   esac
-  ((COMP_CWORD > 1)) || words="doctor detect env run patch smoke setup build --help --version"
+  ((COMP_CWORD > 1)) || words="doctor detect env run patch smoke setup build explain fix --help --version"
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
 }
 complete -o default -F _gpubuild gpubuild

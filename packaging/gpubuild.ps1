@@ -2,7 +2,7 @@
 Register-ArgumentCompleter -Native -CommandName gpubuild, gpubuild.exe -ScriptBlock {
   param($current, $line, $cursor)
   $after = @{
-    'gpubuild' = 'doctor detect env run patch smoke setup build'
+    'gpubuild' = 'doctor detect env run patch smoke setup build explain fix'
     '--color' = 'auto always never'
     '--shell' = 'cmd json azure cmake fish github powershell sh'
     '--target' = 'windows linux'
@@ -16,6 +16,8 @@ Register-ArgumentCompleter -Native -CommandName gpubuild, gpubuild.exe -ScriptBl
     'smoke' = '--list --filter --device --full --bench --junit --suite --timeout --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
     'setup' = '--no-patch --no-smoke --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
     'build' = '--install -j --jobs --quick --no-patch --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
+    'explain' = '--list --json --redact -q --quiet -v --verbose --no-cache --color --help'
+    'fix' = '-y --yes --quick --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
   }
   $typed = @($line.CommandElements | Where-Object { $_.Extent.EndOffset -lt $cursor } | ForEach-Object { "$_" })
   $words = if ($typed.Count -le 1) { $after['gpubuild'] }

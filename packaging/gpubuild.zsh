@@ -10,6 +10,8 @@ if ((CURRENT == 2)); then
     'smoke:Build the kernel suite with the chosen toolchain and run it on every visible GPU'
     'setup:The CI step: choose, export the settings, repair the source, run the kernel suite'
     'build:Choose a toolchain, repair the source, build it, and check the result'
+    'explain:Find a failed build'\''s root cause in its log, or say what an id means'
+    'fix:Show a plan that installs what is missing, and run it if you agree'
   )
   _describe command commands
   return
@@ -173,6 +175,38 @@ case $words[1] in
     '*--quick[Skip the proof]' \
     '*--no-patch[Leave the source as it is]' \
     '*--require-gpu[Fail when no GPU is visible]' \
+    '*--cuda[Use this CUDA toolkit]:value:_files' \
+    '*--host-compiler[Use this host compiler\: 12, clang, gcc-12 or a path]:value:_files' \
+    '*--msvc[Use this MSVC toolset\: 14.38, v142 or 2019]:value:_files' \
+    '*--sdk[Use this Windows SDK]:value:_files' \
+    '*--python[Use this Python and its PyTorch]:value:_files' \
+    '*--arch[Compile for these GPU architectures\: 8.6,9.0+PTX]:value:_files' \
+    '*--profile[Use this profile for the project]:value:_files' \
+    '*--machine[Judge a saved `detect --json` instead of this machine]:value:_files' \
+    '*--json[Print one JSON document]' \
+    '*--redact[Hide user and host names, for a bug report]' \
+    '*-q[Print no progress]' \
+    '*--quiet[Print no progress]' \
+    '*-v[Show every candidate and every program that is run]' \
+    '*--verbose[Show every candidate and every program that is run]' \
+    '*--no-cache[Use no earlier result and store none]' \
+    '*--color[When to use colour]:value:(auto always never)' \
+    '*:file:_files' ;;
+  explain) _arguments -S \
+    '*--list[List every id]' \
+    '*--json[Print one JSON document]' \
+    '*--redact[Hide user and host names, for a bug report]' \
+    '*-q[Print no progress]' \
+    '*--quiet[Print no progress]' \
+    '*-v[Show every candidate and every program that is run]' \
+    '*--verbose[Show every candidate and every program that is run]' \
+    '*--no-cache[Use no earlier result and store none]' \
+    '*--color[When to use colour]:value:(auto always never)' \
+    '*:file:_files' ;;
+  fix) _arguments -S \
+    '*-y[Run the plan without asking]' \
+    '*--yes[Run the plan without asking]' \
+    '*--quick[Skip the proof at the end]' \
     '*--cuda[Use this CUDA toolkit]:value:_files' \
     '*--host-compiler[Use this host compiler\: 12, clang, gcc-12 or a path]:value:_files' \
     '*--msvc[Use this MSVC toolset\: 14.38, v142 or 2019]:value:_files' \

@@ -13,5 +13,6 @@ CommandSpec smoke_command();
 CommandSpec setup_command();
 CommandSpec build_command();
 CommandSpec explain_command();
+CommandSpec fix_command();
 
 }  // namespace gpubuild

@@ -1,6 +1,9 @@
+#include <future>
+
 #include "base/lists.h"
 #include "cli/commands.h"
 #include "cli/examination.h"
+#include "diagnose/other_gpus.h"
 #include "report/doctor_text.h"
 #include "report/documents.h"
 
@@ -14,8 +17,25 @@ struct DoctorOptions {
 };
 
 Outcome doctor(const DoctorOptions& options, const Context& context) {
+  if (const std::optional<int> platform = parse_int(context.environment.get(opencl_platform_variable))) {
+    run_opencl_platform(*platform);
+    return {};
+  }
   const Selection selection = select_toolchain(options.choice, options.project, context);
-  const Diagnosis diagnosis = examine(selection, options.examine, context);
+  std::future<std::vector<OpenClDevice>> opencl;
+  if (selection.is_this_machine &&
+      (selection.needs.profile.opencl || (selection.inventory.gpus.empty() && !options.examine.quick))) {
+    opencl = std::async(std::launch::async,
+                        [&] { return try_opencl(context.environment, context.cache.folder()); });
+  }
+  Diagnosis diagnosis = examine(selection, options.examine, context);
+  if (opencl.valid()) {
+    diagnosis.opencl = opencl.get();
+    append(diagnosis.findings, check_opencl(diagnosis.opencl));
+  }
+  if (selection.is_this_machine) {
+    diagnosis.checklist = checklist_for(selection.needs.profile, diagnosis);
+  }
   return {has_errors(diagnosis.findings) ? exit_problem : exit_ok,
           context.json
               ? doctor_document(diagnosis)

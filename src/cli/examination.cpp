@@ -7,6 +7,7 @@
 #include "base/lists.h"
 #include "diagnose/checks.h"
 #include "project/dependencies.h"
+#include "diagnose/file_checks.h"
 #include "report/documents.h"
 #include "report/findings_text.h"
 
@@ -64,6 +65,9 @@ Diagnosis examine(const Selection& selection, const ExamineOptions& options, con
   if (!selection.needs.folder.empty() && !options.no_patch) {
     diagnosis.patches = plan_patch(selection.needs, target_of(*resolution.toolchain, selection.inventory));
     append(diagnosis.findings, diagnosis.patches->findings);
+  }
+  if (selection.is_this_machine) {
+    append(diagnosis.findings, check_files(selection.needs, *resolution.toolchain));
   }
   if (proof.valid()) {
     diagnosis.proof = proof.get();

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "cli/pins.h"
 #include "detect/detect.h"
 #include "detect/inventory_json.h"
 #include "env/windows_settings.h"
@@ -79,9 +80,13 @@ Inventory take_inventory(const ChoiceOptions& options, const Context& context) {
   return inventory;
 }
 
+Pins pins_from(const ChoiceOptions& options) {
+  return {options.cuda, options.host_compiler, pinned_archs(options.arch), options.msvc,
+          pinned_sdk(options.sdk)};
+}
+
 Selection select_toolchain(const ChoiceOptions& options, const std::string& project, const Context& context) {
-  const Pins pins{options.cuda, options.host_compiler, pinned_archs(options.arch), options.msvc,
-                  pinned_sdk(options.sdk)};
+  const Pins pins = pins_from(options);
   Selection selection{.needs = scan_project(project, options.profile),
                       .is_this_machine = options.machine.empty()};
   if (options.torch_is_optional && selection.needs.torch == TorchUse::Assumed) {

@@ -4,6 +4,7 @@
 
 #include "base/lists.h"
 #include "detect/detectors.h"
+#include "detect/pci.h"
 #include "detect/windows_facts.h"
 #include "platform/files.h"
 #include "platform/host.h"
@@ -15,8 +16,9 @@ namespace {
 Variables build_variables(const Variables& environment) {
   Strings names = toolkit_variables();
   append(names, compiler_variables());
-  append(names, {"PATH", "CPATH", "LIBRARY_PATH", "LD_LIBRARY_PATH", "CUDAARCHS", "TORCH_CUDA_ARCH_LIST",
-                 "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "CONDA_PREFIX", "VIRTUAL_ENV", "TMPDIR"});
+  append(names,
+         {"PATH", "CPATH", "LIBRARY_PATH", "LD_LIBRARY_PATH", "CUDAARCHS", "TORCH_CUDA_ARCH_LIST",
+          "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "MAX_JOBS", "CONDA_PREFIX", "VIRTUAL_ENV", "TMPDIR"});
   if (environment.os() == Os::Windows) {
     append(names, windows_facts().prompt_lists);
     append(names, windows_facts().prompt_variables);
@@ -68,6 +70,7 @@ Inventory detect(const DetectHints& hints, const Variables& environment, const C
                       .cores = usable_cores(),
                       .available_memory = available_memory(),
                       .variables = build_variables(environment)};
+  inventory.cards = detect_cards(search);
   inventory.python = python.get();
   inventory.toolkits = detect_toolkits(hints.cuda, inventory.python, search);
   inventory.compilers = compilers.get();

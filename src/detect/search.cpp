@@ -5,6 +5,7 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "detect/inventory.h"
+#include "detect/private_toolchains.h"
 #include "platform/files.h"
 #include "platform/process.h"
 
@@ -48,11 +49,17 @@ Search::Search(const Variables& environment, const Cache& cache) : environment_(
   if (const std::string active = environment.get("CONDA_PREFIX"); is_absolute(active)) {
     conda_prefixes_.push_back({active, "CONDA_PREFIX"});
   }
+  for (const std::string& root : private_toolchain_roots(environment)) {
+    conda_prefixes_.push_back({root, origin_private});
+  }
+  // conda lists those too, also when their install was interrupted.
+  const std::string private_folder = real_path(private_toolchains_folder(environment));
   const std::string home = environment.get(environment.os() == Os::Windows ? "USERPROFILE" : "HOME");
   const std::string recorded =
       is_absolute(home) ? try_read(join_path(home, ".conda/environments.txt")).value_or("") : "";
   for (std::string_view prefix : lines_of(recorded)) {
-    if (is_absolute(prefix) && !same_path(prefix, environment.get("CONDA_PREFIX"))) {
+    if (is_absolute(prefix) && !same_path(prefix, environment.get("CONDA_PREFIX")) &&
+        !same_path(real_path(parent_of(prefix)), private_folder)) {
       conda_prefixes_.push_back({std::string(prefix), origin_other_conda});
     }
   }

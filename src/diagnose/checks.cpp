@@ -4,6 +4,8 @@
 
 #include "base/lists.h"
 #include "base/path.h"
+#include "build/job.h"
+#include "diagnose/other_gpus.h"
 #include "diagnose/windows_checks.h"
 #include "resolve/ranking.h"
 #include "resolve/remedies.h"
@@ -26,6 +28,23 @@ Finding no_gpu(const Inventory& inventory, Severity severity) {
   return {"no-gpu", severity, "there is no GPU to run a kernel on",
           inventory.driver ? "the NVIDIA driver lists none" : "no NVIDIA driver is installed",
           "building needs none; to run, install the NVIDIA driver or start the container with --gpus all"};
+}
+
+void check_memory(const Inventory& inventory, bool against_torch, Findings& findings) {
+  const std::uint64_t memory = inventory.available_memory;
+  const int jobs = std::max(parse_int(inventory.variables.get("MAX_JOBS")).value_or(1), 1);
+  const int fitting = parallel_jobs(jobs, memory, against_torch);
+  // parallel_jobs() never says 0.
+  const bool one_fits = parallel_jobs(2, 2 * memory, against_torch) == 2;
+  if (memory > 0 && (fitting < jobs || !one_fits)) {
+    findings.push_back({"build-out-of-memory", Severity::Warning,
+                        one_fits ? fmt::format("MAX_JOBS={} compilers may not fit in memory", jobs)
+                                 : "even one compiler may not fit in memory",
+                        fmt::format("{} MiB are free", memory >> 20),
+                        one_fits
+                            ? fmt::format("set MAX_JOBS={}, or unset it", fitting)
+                            : "free some memory, add swap, or raise the limit of the container or of WSL"});
+  }
 }
 
 void check_python(const Inventory& inventory, const Needs& needs, Findings& findings) {
@@ -106,8 +125,10 @@ Findings check_machine(const Inventory& inventory, const Needs& needs, const Res
                        bool require_gpu) {
   Findings findings;
   if (inventory.visible_gpus().empty()) {
-    findings.push_back(no_gpu(inventory, require_gpu ? Severity::Error : Severity::Warning));
+    const Severity severity = require_gpu ? Severity::Error : Severity::Warning;
+    findings.push_back(unusable_card(inventory, severity).value_or(no_gpu(inventory, severity)));
   }
+  check_memory(inventory, resolution.toolchain && resolution.toolchain->torch, findings);
   check_python(inventory, needs, findings);
   if (inventory.python && inventory.python->problem.empty() && needs.torch != TorchUse::Unused) {
     check_torch_build(*inventory.python, needs, findings);

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "base/finding.h"
+#include "detect/opencl.h"
+#include "diagnose/checklist.h"
 #include "patch/patch.h"
 #include "resolve/toolchain.h"
 #include "smoke/proof.h"
@@ -16,7 +18,9 @@ struct Diagnosis {
   std::vector<Rejection> rejected;
   Proof proof;
   std::optional<PatchPlan> patches;  // with a project and a toolchain
-  Findings findings;                 // of every part
+  std::vector<OpenClDevice> opencl;
+  std::vector<ChecklistItem> checklist;
+  Findings findings;  // of every part
 };
 
 }  // namespace gpubuild

@@ -96,10 +96,12 @@ KnownCause cause_of(const Sighting& seen, const LogFacts& facts) {
 void locate(Finding& finding) {
   const std::string_view line = before(finding.evidence, "\n");
   const std::string_view place = before(line, " error");
-  const bool is_foreign = std::ranges::any_of(std::array{"/torch/", "/ATen/", "/c10/", "/thrust/", "/cub/", "..."},
-      [&](const char* part) { return contains(replace_all(place, "\\", "/"), part); });
+  const bool is_foreign =
+      std::ranges::any_of(std::array{"/torch/", "/ATen/", "/c10/", "/thrust/", "/cub/", "..."},
+                          [&](const char* part) { return contains(replace_all(place, "\\", "/"), part); });
   for (std::size_t at = 1; at + 1 < place.size() && place.size() < line.size() && !is_foreign; ++at) {
-    if ((place[at] == ':' || place[at] == '(') && is_digit(place[at + 1]) && contains(place.substr(0, at), ".")) {
+    if ((place[at] == ':' || place[at] == '(') && is_digit(place[at + 1]) &&
+        contains(place.substr(0, at), ".")) {
       finding.file = place.substr(0, at);
       finding.line = leading_int(place.substr(at + 1)).value_or(0);
       return;

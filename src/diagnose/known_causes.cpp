@@ -80,7 +80,9 @@ class Catalogue {
         {"sign", Kind::Sign}, {"alarm", Kind::Alarm}, {"hint", Kind::Hint}};
     static const std::map<std::string_view, Kind> of_mark{{"error", Kind::Error},
                                                           {"warning", Kind::Warning},
-                                                          {"quoting-warning", Kind::QuotingWarning}, {"long-warning", Kind::LongWarning}, {"footer", Kind::Footer},
+                                                          {"quoting-warning", Kind::QuotingWarning},
+                                                          {"long-warning", Kind::LongWarning},
+                                                          {"footer", Kind::Footer},
                                                           {"success", Kind::Success}};
     if (!of_key.contains(key)) {
       fail(entry);

@@ -8,6 +8,8 @@ namespace gpubuild {
 namespace {
 
 constexpr std::size_t longest_held = 4096;
+constexpr std::size_t widest_console = 300;
+constexpr std::size_t longest_tool_prefix = 8;
 
 // How much of the text's start has the shape, in which '9' is one or more digits; 0 if it does not.
 std::size_t shaped(std::string_view text, std::string_view shape) {
@@ -119,10 +121,15 @@ void LogLines::feed(std::string_view bytes) {
 
 // A wrapped log has no line wider than its console. A usual width is believed at once, and another once two
 // lines in a row have it that are not just one message repeated.
-bool LogLines::was_wrapped(std::size_t width, std::string_view text) {
+bool LogLines::was_wrapped(std::string_view line, std::string_view text) {
+  // A CI system adds its long prefix afterwards; MSBuild's short one is wrapped with the rest.
+  const std::string_view shown = line.size() - text.size() > longest_tool_prefix ? text : line;
+  const std::size_t width = shown.size() < widest_ || widest_ > widest_console
+                                ? 0
+                                : std::ranges::count_if(shown, [](char c) { return (c & 0xC0) != 0x80; });
   const bool is_new = width > widest_;
   widest_ = std::max(widest_, width);
-  if (width < widest_ || width < 60 || width > 300) {
+  if (width < widest_ || width < 60 || width > widest_console) {
     last_start_.clear();
     return false;
   }
@@ -134,9 +141,9 @@ bool LogLines::was_wrapped(std::size_t width, std::string_view text) {
 }
 
 void LogLines::emit(std::string_view line, bool is_whole) {
-  const bool continues = inside_line_ || wrapped_;
   const std::string_view text = inside_line_ ? line : without_prefixes(line);
-  wrapped_ = was_wrapped(inside_line_ ? longest_held : line.size(), text);
+  const bool continues = inside_line_ || (wrapped_ && !text.starts_with("  "));
+  wrapped_ = was_wrapped(line, text);
   inside_line_ = !is_whole;
   const std::string_view start = without_indent(text);
   if (shaped(start, "9 | ") > 0) {

@@ -24,7 +24,7 @@ class LogLines {
 
   std::string_view without_controls(std::string_view bytes);
   void emit(std::string_view line, bool is_whole);
-  bool was_wrapped(std::size_t width, std::string_view text);
+  bool was_wrapped(std::string_view line, std::string_view text);
 
   Take take_;
   Escape escape_ = Escape::None;

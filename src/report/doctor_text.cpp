@@ -49,7 +49,8 @@ std::string proof_text(const Proof& proof) {
 std::string verdict(const Diagnosis& diagnosis, const Inventory& inventory, const Needs& needs,
                     const Style& style) {
   if (has_errors(diagnosis.findings)) {
-    return style.bad(diagnosis.toolchain ? "Not ready." : "No working toolchain.") + " Fix the errors above.";
+    return style.bad(diagnosis.toolchain ? "Not ready." : "No working toolchain.") +
+           " Fix the errors above; `gpubuild fix` installs what it can.";
   }
   const std::string next = needs.folder.empty()
                                ? "gpubuild build DIR, or gpubuild run -- COMMAND"
@@ -90,6 +91,11 @@ std::string doctor_text(const Diagnosis& diagnosis, const Inventory& inventory, 
     }
   }
   add_gpus(rows, inventory);
+  for (const OpenClDevice& device : diagnosis.opencl) {
+    rows.add("OpenCL", device.platform,
+             fmt::format("{}{}{}", device.name, device.name.empty() ? "" : ": ",
+                         device.problem.empty() ? "ran a kernel correctly" : device.problem));
+  }
   if (toolchain) {
     rows.add("Targets", describe(toolchain->archs, " "), "from " + toolchain->archs_origin);
     rows.add("Proof", proof_text(diagnosis.proof));
@@ -111,6 +117,16 @@ std::string doctor_text(const Diagnosis& diagnosis, const Inventory& inventory, 
   text += findings_text(verbose ? diagnosis.findings : for_one_screen(diagnosis.findings, left_out), style);
   if (left_out > 0) {
     text += fmt::format("\n-v shows {} about the source.\n", count_of(left_out, "more finding"));
+  }
+  if (!diagnosis.checklist.empty()) {
+    text += "\n" + style.bold(needs.profile.name + " needs, in this order:") + "\n";
+  }
+  for (const ChecklistItem& item : diagnosis.checklist) {
+    text += fmt::format("  [{}] {}\n", item.done ? 'x' : ' ', printable(item.name));
+  }
+  if (const auto next = std::ranges::find(diagnosis.checklist, false, &ChecklistItem::done);
+      next != diagnosis.checklist.end()) {
+    return text + "\n" + style.bold("Next:") + " " + printable(next->step) + "\n";
   }
   return text + "\n" + verdict(diagnosis, inventory, needs, style) + "\n";
 }

@@ -90,6 +90,18 @@ std::string doctor_document(const Diagnosis& diagnosis) {
   document["toolchain"] = diagnosis.toolchain ? toolchain_json(*diagnosis.toolchain) : Json();
   document["proof"] = proof_json(diagnosis.proof);
   document["pending_edits"] = diagnosis.patches ? Json(diagnosis.patches->edits.size()) : Json();
+  document["opencl"] = Json::array();
+  for (const OpenClDevice& device : diagnosis.opencl) {
+    document["opencl"].push_back(
+        {{"platform", device.platform},
+         {"device", device.name},
+         {"status", device.name.empty() ? "skipped" : name_of(passed_if(device.problem.empty()))},
+         {"reason", device.problem}});
+  }
+  document["checklist"] = Json::array();
+  for (const ChecklistItem& item : diagnosis.checklist) {
+    document["checklist"].push_back({{"name", item.name}, {"done", item.done}, {"step", item.step}});
+  }
   document["rejected"] = Json::array();
   for (const Rejection& rejection : diagnosis.rejected) {
     document["rejected"].push_back({{"candidate", rejection.candidate}, {"reason", rejection.reason}});

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "diagnose/other_gpus.h"
 #include "report/rows.h"
 
 namespace gpubuild {
@@ -98,6 +99,9 @@ std::string inventory_text(const Inventory& inventory, const Style& style) {
   for (const Gpu& gpu : inventory.gpus) {
     rows.add("GPU", fmt::format("{}: {}", gpu.index, gpu.name),
              gpu_text(gpu) + (gpu.visible ? "" : ", hidden by CUDA_VISIBLE_DEVICES"));
+  }
+  for (const PciCard& card : inventory.cards) {
+    rows.add("PCI card", describe(card), card.driver.empty() ? "no driver" : "driver " + card.driver);
   }
   return rows.text(style);
 }

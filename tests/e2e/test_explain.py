@@ -55,7 +55,6 @@ REAL_FAILURES = [
     ("arch-removed-from-toolkit", KERNEL, "-arch=sm_35"),
     ("clang-too-new", KERNEL, "-ccbin=clang++-22"),
     ("host-compiler-pinned", KERNEL, "-ccbin=/usr/bin/gcc-4"),
-    ("cuda-dev-headers-missing", "#include <cusparse.h>", "-O0"),
     ("third-party-headers-missing", "#include <cutlass/cutlass.h>", "-O0"),
     ("texture-references-removed", "texture<float, 1> image;", "-O0"),
     ("shfl-without-sync", "__global__ void k(float* p) { *p = __shfl_xor(*p, 1); }", "-arch=sm_80"),

@@ -1,5 +1,7 @@
 """Machines laid out in a folder, for what real tools cannot be: hung, broken or absent."""
 
+import subprocess
+
 from driver import script, write
 
 
@@ -30,3 +32,12 @@ def isolate(gpubuild):
         (root / "usr/bin" / name).symlink_to(f"/usr/bin/{name}")
     gpubuild.env |= {"GPUBUILD_SYSTEM_ROOT": str(root), "PATH": str(root / "usr/bin")}
     return root
+
+
+def python_with_torch(folder, cuda):
+    """A real virtual environment, in which PyTorch is only the file that names its CUDA. Returns site-packages."""
+    subprocess.run(["/usr/bin/python3", "-m", "venv", "--without-pip", folder], check=True)
+    (site,) = folder.glob("lib/python*/site-packages")
+    write(site / "torch/__init__.py", "")
+    write(site / "torch/version.py", f"__version__ = '2.10.0'\ncuda = '{cuda}'\n")
+    return site

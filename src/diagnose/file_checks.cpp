@@ -1,0 +1,159 @@
+#include "diagnose/file_checks.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/lists.h"
+#include "base/path.h"
+#include "base/quoting.h"
+#include "diagnose/elf_symbols.h"
+#include "platform/files.h"
+#include "project/tree.h"
+
+namespace gpubuild {
+namespace {
+
+// The entry that keeps CMake from using the toolchain; empty if there is none.
+std::string stale_entry(std::string_view cache, const Toolchain& toolchain) {
+  for (const std::string_view line : lines_of(cache)) {
+    const std::string_view name = before(line, ":");
+    const std::string value(after(line, "="));
+    const bool is_nvcc = name == "CMAKE_CUDA_COMPILER" || name == "CUDA_NVCC_EXECUTABLE";
+    const bool must_exist = is_nvcc || name == "CMAKE_CXX_COMPILER" || name == "CMAKE_CUDA_HOST_COMPILER" ||
+                            name == "CMAKE_HOME_DIRECTORY";
+    if (must_exist && is_absolute(value) &&
+        (kind_of(value) == FileKind::Missing ||
+         (is_nvcc && !is_within(real_path(value), real_path(toolchain.cuda.root))))) {
+      return std::string(line);
+    }
+  }
+  return "";
+}
+
+void check_cmake_caches(const Needs& needs, const Toolchain& toolchain, Findings& findings) {
+  for (const char* pattern : {"CMakeCache.txt", "*/CMakeCache.txt", "build/*/CMakeCache.txt"}) {
+    for (const std::string& path : find_paths(needs.folder, pattern)) {
+      if (const std::string entry = stale_entry(try_read(path).value_or(""), toolchain); !entry.empty()) {
+        findings.push_back(
+            {"stale-cmake-cache", Severity::Warning,
+             fmt::format("{} was configured with another toolchain, and CMake keeps to that one",
+                         parent_of(path)),
+             entry,
+             fmt::format("`gpubuild build` uses a folder of its own; for this one: {}",
+                         command_line({"gpubuild", "run", "--", "cmake", "--fresh", "-S", needs.folder, "-B",
+                                       parent_of(path)},
+                                      toolchain.os))});
+      }
+    }
+  }
+}
+
+bool is_torch_symbol(std::string_view name) {
+  return std::ranges::any_of(
+      std::array{"_ZN2at", "_ZNK2at", "_ZN3c10", "_ZNK3c10", "_ZN5torch", "_ZNK5torch", "_ZN6caffe2"},
+      [&](const char* start) { return name.starts_with(start); });
+}
+
+void check_old_extensions(const Needs& needs, const Torch& torch, Findings& findings) {
+  std::map<std::string, std::string, std::less<>> needed;  // symbol, and a file that needs it
+  for (const std::string& file : project_files(needs.folder)) {
+    if (file.ends_with(".so") && !contains("/" + file, "/build/")) {
+      visit_symbols(join_path(needs.folder, file), SymbolUse::Needed, [&](std::string_view name) {
+        if (is_torch_symbol(name)) {
+          needed.emplace(name, file);
+        }
+      });
+    }
+  }
+  bool has_libraries = false;
+  for (const char* pattern : {"lib/libc10*.so", "lib/libtorch*.so", "lib/libcaffe2*.so"}) {
+    for (const std::string& library : needed.empty() ? Strings() : find_paths(torch.root, pattern)) {
+      has_libraries |= visit_symbols(library, SymbolUse::Defined, [&](std::string_view name) {
+        if (const auto found = needed.find(name); found != needed.end()) {
+          needed.erase(found);
+        }
+      });
+    }
+  }
+  std::set<std::string> reported;
+  for (const auto& [symbol, file] : needed) {
+    if (has_libraries && reported.insert(file).second) {
+      findings.push_back({"torch-abi-mismatch", Severity::Warning,
+                          fmt::format("{} was built against another PyTorch and will not load", file),
+                          fmt::format("it needs {}, which PyTorch {} lacks", symbol, torch.version),
+                          "rebuild it with `gpubuild build`, which uses no old objects"});
+    }
+  }
+}
+
+// A conda Python loads its environment's libstdc++.so.6.0.N, whichever one the module was linked with.
+void check_libstdcxx(const Toolchain& toolchain, Findings& findings) {
+  static const std::map<int, int> first_minor{{9, 26},  {10, 28}, {11, 29}, {12, 30},
+                                              {13, 31}, {14, 33}, {15, 34}};
+  const std::string library = real_path(join_path(toolchain.python->prefix, "lib/libstdc++.so.6"));
+  const std::optional<int> minor = parse_int(after(file_name(library), ".so.6.0."));
+  const auto later = first_minor.upper_bound(toolchain.host.libstdcxx.value_or(0));
+  // Red Hat's toolsets link what is new statically.
+  if (minor && later != first_minor.begin() && *minor < std::prev(later)->second &&
+      !toolchain.host.path.starts_with("/opt/rh/")) {
+    findings.push_back(
+        {"libstdcxx-too-old", Severity::Warning,
+         fmt::format("this Python loads an older libstdc++ than {} compiles for, so modules may not load",
+                     describe(toolchain.host)),
+         "it loads " + library,
+         command_line(
+             {"conda", "install", "-p", toolchain.python->prefix, "-c", "conda-forge", "libstdcxx-ng"},
+             toolchain.os) +
+             "\nor choose an older gcc with --host-compiler"});
+  }
+}
+
+void check_nvtx(const Toolchain& toolchain, Findings& findings) {
+  const std::string script = join_path(toolchain.torch->root, "share/cmake/Caffe2/public/cuda.cmake");
+  if (contains(try_read(script).value_or(""), "Failed to find nvToolsExt") &&
+      find_paths(toolchain.cuda.library_dir, "libnvToolsExt*").empty() &&
+      find_paths(toolchain.cuda.library_dir, "nvToolsExt*").empty()) {
+    findings.push_back(
+        {"nvtoolsext-missing", Severity::Warning,
+         fmt::format("find_package(Torch) wants nvToolsExt, which {} lacks", describe(toolchain.cuda)),
+         script + " stops without it",
+         "use a newer PyTorch; `gpubuild explain nvtoolsext-missing` has another way"});
+  }
+}
+
+void check_isolation(const Needs& needs, Findings& findings) {
+  const std::string setup = try_read(join_path(needs.folder, "setup.py")).value_or("");
+  const std::string project = try_read(join_path(needs.folder, "pyproject.toml")).value_or("");
+  if ((contains(setup, "\nimport torch") || contains(setup, "\nfrom torch")) &&
+      contains(project, "[build-system]") &&
+      !contains(before(after(project, "[build-system]"), "\n["), "torch")) {
+    findings.push_back({"build-isolation-no-torch", Severity::Note,
+                        "a plain `pip install` of this project will not find PyTorch",
+                        "setup.py imports torch, and pyproject.toml's build requirements lack it",
+                        "use `gpubuild build --install`, or pass --no-build-isolation to pip"});
+  }
+}
+
+}  // namespace
+
+Findings check_files(const Needs& needs, const Toolchain& toolchain) {
+  Findings findings;
+  if (toolchain.python && (toolchain.torch || needs.build_system == BuildSystem::Setuptools)) {
+    check_libstdcxx(toolchain, findings);
+  }
+  if (needs.folder.empty()) {
+    return findings;
+  }
+  check_cmake_caches(needs, toolchain, findings);
+  if (toolchain.torch) {
+    check_old_extensions(needs, *toolchain.torch, findings);
+    check_isolation(needs, findings);
+    if (needs.build_system == BuildSystem::CMake) {
+      check_nvtx(toolchain, findings);
+    }
+  }
+  return findings;
+}
+
+}  // namespace gpubuild
