@@ -6,8 +6,8 @@
 
 #include "base/lists.h"
 #include "diagnose/checks.h"
-#include "project/dependencies.h"
 #include "diagnose/file_checks.h"
+#include "project/dependencies.h"
 #include "report/documents.h"
 #include "report/findings_text.h"
 

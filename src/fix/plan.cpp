@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "detect/private_toolchains.h"
 #include "diagnose/checks.h"
+#include "fix/submodules.h"
 #include "fix/toolchain_plan.h"
 #include "platform/files.h"
 #include "platform/process.h"
@@ -107,6 +108,10 @@ Plan make_plan(const Inventory& inventory, const Needs& needs, const Pins& pins,
          fmt::format("{} would help, and there is nothing to install it with", with_conda->packages.title),
          "there is no micromamba, mamba or conda on PATH; pip has only CUDA 13 and later",
          "get micromamba, which is one file and needs no root, and run `gpubuild fix` again"});
+  }
+  if (const std::optional<std::string> git =
+          needs.folder.empty() ? std::nullopt : find_program("git", environment)) {
+    append(plan.actions, fetch_submodules(*git, needs.folder));
   }
   return plan;
 }

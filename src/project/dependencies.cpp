@@ -55,8 +55,7 @@ bool script_needs(const Needs& needs, const ProjectBuild& build, const std::stri
 }
 
 void check_submodules(const Needs& needs, Os os, Findings& findings) {
-  Strings empty;
-  find_empty_submodules(needs.folder, "", 0, empty);
+  const Strings empty = empty_submodules(needs.folder);
   if (empty.empty()) {
     return;
   }
@@ -111,6 +110,12 @@ bool has_opencl_platform(Os os) {
 }
 
 }  // namespace
+
+Strings empty_submodules(const std::string& folder) {
+  Strings empty;
+  find_empty_submodules(folder, "", 0, empty);
+  return empty;
+}
 
 Findings check_dependencies(const Needs& needs, const Inventory& inventory, const Variables& environment,
                             bool on_this_machine) {

@@ -109,6 +109,23 @@ def test_what_it_cannot_install_it_prints(machine):
     assert "install CUDA 11.8: NVIDIA's installer" in document["findings"][0]["fix"]
 
 
+def test_submodules_are_shown_and_fetched_one_level_at_a_time(machine):
+    machine.env["PATH"] += ":/usr/bin:/bin"
+    write(
+        machine.folder / "home/.gitconfig",
+        '[user]\nname=t\nemail=t@example.com\n[protocol "file"]\nallow=always\n',
+    )
+    for name, inner in (("inner", None), ("outer", "inner"), ("project", "outer")):
+        folder = write(machine.folder / name / "a.h", "").parent
+        add = f"git submodule add {machine.folder}/{inner} 'deps/{inner} lib'" if inner else "true"
+        machine.shell("sh", "-c", f"git init && {add} && git add . && git commit -m a", cwd=folder)
+    machine.shell("git", "clone", "project", "clone")
+    assert f"Fetch the submodule deps/outer lib from {machine.folder}/outer" in goals(machine, "clone")
+    result = machine("fix", "clone", "--yes", "--quick")
+    assert f"from {machine.folder}/inner" in result.stderr
+    assert (machine.folder / "clone/deps/outer lib/deps/inner lib/a.h").exists()
+
+
 def test_a_real_gcc_is_installed_beside_one_that_is_too_new(gpubuild, installed):
     cuda, too_new = installed("cuda-12.4"), installed("gcc-16")
     tools = isolate(gpubuild) / "usr/bin"

@@ -108,9 +108,23 @@ def test_cards_that_cuda_cannot_use(gpubuild, root):
     assert "nouveau" in findings["driver-not-installed"]["evidence"]
 
 
-def test_opencl_runs_on_pocl(gpubuild, installed):
-    write(gpubuild.folder / "profile.json", json.dumps({"opencl": True}))
-    variables = {"OCL_ICD_VENDORS": installed("pocl") / "etc/OpenCL/vendors", "POCL_DEVICES": "basic"}
-    document = gpubuild.json("doctor", "--quick", "--profile", "profile.json", code=None, **variables)
-    assert [run["status"] for run in document["opencl"]] == ["passed"]
-    assert "opencl-not-working" not in ids(document)
+def test_the_checklist_ends_in_one_step_and_opencl_runs_on_pocl(gpubuild, installed):
+    needs = [{"name": name, "variable": name.upper(), "holds": "bin"} for name in ("llvm", "blas")]
+    write(
+        gpubuild.folder / "profile.json", json.dumps({"name": "demo", "opencl": True, "prerequisites": needs})
+    )
+    write(gpubuild.folder / "p/a.cu", "")
+    doctor = ["doctor", "p", "--profile", "profile.json"]
+    gpubuild.env["OCL_ICD_VENDORS"] = str(gpubuild.folder / "p")
+    gpubuild.env["POCL_DEVICES"] = "basic"
+    text = gpubuild(*doctor, code=1, LLVM="/usr").stdout
+    assert text.index("[x] llvm") < text.index("[ ] blas") < text.index("[ ] an OpenCL device")
+    assert text.endswith("Next: install blas and set BLAS to its folder\n")
+    document = gpubuild.json(
+        *doctor, LLVM="/usr", BLAS="/usr", OCL_ICD_VENDORS=installed("pocl") / "etc/OpenCL/vendors"
+    )
+    assert [(run["platform"], run["status"]) for run in document["opencl"]] == [
+        ("Portable Computing Language", "passed")
+    ]
+    assert all(item["done"] for item in document["checklist"])
+    assert "opencl-missing" not in ids(document)
