@@ -219,9 +219,7 @@ class Lexer {
     if (position == 3 && directive == "define") {
       place_ = TokenPlace::Macro;
     }
-    if (c == '<' && position == 2 && directive.starts_with("include")) {
-      at_ = std::min(text_.find_first_of(">\n", at_), text_.size());
-      at_ += peek() == '>' ? 1 : 0;
+    if (c == '<' && position == 2 && directive.starts_with("include") && skip_header_name()) {
       emit(TokenKind::String);
     } else if (at_number()) {
       number(true);
@@ -237,6 +235,16 @@ class Lexer {
       punctuation();
       in_launch_ = (in_launch_ && c != ';') || taken() == "<<<";
     }
+  }
+
+  // The standard leaves open what a quote or a comment inside one means. Here they keep their usual meaning.
+  bool skip_header_name() {
+    const std::size_t end = text_.find_first_of(">\n\"'*", at_);
+    if (end == std::string_view::npos || text_[end] != '>' || contains(text_.substr(at_, end - at_), "//")) {
+      return false;
+    }
+    at_ = end + 1;
+    return true;
   }
 
   void cpp_name() {
