@@ -26,9 +26,9 @@ TEST(Progress, NamesTheFile) {
 
 TEST(Products, AreWhatChangedOrElseEverything) {
   const BinaryStamps before{{"old.so", "1"}, {"same.so", "1"}};
-  EXPECT_EQ(products_between(before, {{"new.so", "1"}, {"old.so", "2"}, {"same.so", "1"}}),
+  EXPECT_EQ(products_between(before, {{"new.so", "1"}, {"old.so", "2"}, {"same.so", "1"}}, ""),
             (Strings{"new.so", "old.so"}));
-  EXPECT_EQ(products_between(before, before), (Strings{"old.so", "same.so"}));
+  EXPECT_EQ(products_between(before, before, ""), (Strings{"old.so", "same.so"}));
 }
 
 TEST(Binary, ReadsTheRuntimesMajorVersion) {
