@@ -112,7 +112,7 @@ class Fitter {
     probes.push_back(probe_of(hunk, true, 0));
     for (const Probe& probe : probes) {
       if (std::cmp_greater_equal(expected, first) && std::cmp_less_equal(expected, lines_.size())) {
-        if (std::optional<Placement> place = match(probe, static_cast<std::size_t>(expected))) {
+        if (auto place = match(probe, static_cast<std::size_t>(expected)); place && is_complete(*place)) {
           place->drift = previous.drift;
           return {*place};
         }
@@ -122,17 +122,21 @@ class Fitter {
       probes.push_back(probe_of(hunk, true, ignored));
     }
     std::vector<Placement> places;
+    std::vector<Placement> incomplete;
     for (auto probe = probes.begin(); probe != probes.end() && places.empty(); ++probe) {
       for (std::size_t at = first; at < lines_.size() && places.size() < most_rivals; ++at) {
-        if (probe->loose && next_filled_[at] != at) {
+        if (probe->loose && at != first && squeezed_[at - 1].empty()) {  // a run of blank lines is one place
           continue;
         }
-        if (std::optional<Placement> place = match(*probe, at)) {
+        if (std::optional<Placement> place = match(*probe, at); place && is_complete(*place)) {
+          place->drift += static_cast<long long>(place->begin - at);
           places.push_back(std::move(*place));
+        } else if (place) {
+          incomplete = {*place};
         }
       }
     }
-    return places;
+    return places.empty() ? incomplete : places;
   }
 
   // Hunks may share context, but not changes.
@@ -157,6 +161,11 @@ class Fitter {
       if (!(probe.loose ? take_loosely(wanted, place) : take_exactly(wanted, place))) {
         return std::nullopt;
       }
+    }
+    const auto filled =
+        std::ranges::find_if(place.lines, [](const PlacedLine& p) { return p.line.kind != Kind::Added; });
+    if (filled != place.lines.end()) {
+      place.begin = filled->at;
     }
     return place;
   }

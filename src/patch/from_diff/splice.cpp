@@ -147,7 +147,7 @@ class Splicer {
   // its own goes after them.
   std::size_t insertion_point(std::size_t at, const HunkLine& last, const PlacedLine* following,
                               const Placement& place) const {
-    const bool leads = place.lines.front().line.kind == Kind::Added && at == place.begin;
+    const bool leads = place.lines.front().line.kind == Kind::Added && at <= place.begin;
     const bool goes_after = following != nullptr && (leads || trim(last.text).empty());
     return std::min(goes_after ? following->at : at, lines_.size());
   }

@@ -4,6 +4,9 @@
 namespace gpubuild {
 
 void guard_matches(Job& job) {
+  if (contains(job.source.text(), job.data("unless"))) {
+    return;
+  }
   std::vector<Span> spans;
   for (const Match& match : job.matches) {
     spans.push_back(match.span);
