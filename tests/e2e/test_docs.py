@@ -7,7 +7,12 @@ import pytest
 from driver import PROGRAM, ROOT, script, write
 from stand_ins import isolate, toolkit
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "third_party/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CONTRIBUTING.md",
+    ROOT / "third_party/README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+]
 FOLDERS = ["DIR", "some-project", "maskrcnn-benchmark"]
 
 
@@ -24,15 +29,19 @@ def test_gpubuild_accepts_every_documented_command(gpubuild, line):
     toolkit(system / "usr/local/cuda-12.4", "12.4.131")
     statuses = write(gpubuild.folder / "statuses", "")
     script(system / "usr/bin/gpubuild", f'{PROGRAM} "$@"\necho $? >> {statuses}')
-    for tool in ("make", "cmake", "python", "pip", "source"):
+    for tool in ("make", "cmake", "python", "pip"):
         script(system / "usr/bin" / tool, "")
     work = gpubuild.folder / "work"
     for folder in [".", *FOLDERS]:
-        write(work / folder / "setup.py", "")
-    write(work / "build.log", "k.cu(1): error: identifier \"AT_CHECK\" is undefined\n")
+        write(work / folder / ("Makefile" if "--option" in line else "setup.py"), "")
+    write(work / "build.log", 'k.cu(1): error: identifier "AT_CHECK" is undefined\n')
     shutil.copy(ROOT / "tests/data/many-toolchains.json", work / "machine.json")
 
-    result = gpubuild.shell("/bin/bash", "-c", line, cwd=work, code=None)
+    other_shells = "".join(
+        f"{name}() {{ /bin/cat; }}; " for name in ("source", "Out-String", "Invoke-Expression")
+    )
+
+    result = gpubuild.shell("/bin/bash", "-c", other_shells + line, cwd=work, code=None)
 
     assert statuses.read_text().split()
     assert set(statuses.read_text().split()) <= {"0", "1", "3"}, result.stderr
