@@ -109,10 +109,10 @@ void fold_columns(Fold of_slab, Fold of_all, const Floats& values, const Floats&
   fold_columns_kernel<<<across, threads>>>(of_all, partials, out.data());
 }
 
-// The references walk a row or a column: `count` elements, `step` apart.
-double largest(const Floats& matrix, size_t first, size_t step, size_t count) {
+// The references walk a row or a column: `length` elements, `step` apart.
+double largest(const Floats& matrix, size_t first, size_t step, size_t length) {
   double result = matrix[first];
-  for (size_t i = 1; i < count; ++i) {
+  for (size_t i = 1; i < length; ++i) {
     result = matrix[first + i * step] > result ? matrix[first + i * step] : result;
   }
   return result;

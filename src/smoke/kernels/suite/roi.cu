@@ -233,13 +233,13 @@ class Scene {
                  top = round(box_value(index, 2) * shape.scale);
     const double width = fmax(round(box_value(index, 3) * shape.scale) - left + 1, 1.0);
     const double height = fmax(round(box_value(index, 4) * shape.scale) - top + 1, 1.0);
-    const double bottom = top + ceil((bin_row(index) + 1) * height / shape.bins);
-    const double right = left + ceil((bin_column(index) + 1) * width / shape.bins);
+    const int bottom = static_cast<int>(top + ceil((bin_row(index) + 1) * height / shape.bins));
+    const int right = static_cast<int>(left + ceil((bin_column(index) + 1) * width / shape.bins));
     const size_t plane = plane_of(index);
     int winner = -1;
-    for (double y = top + floor(bin_row(index) * height / shape.bins); y < bottom; ++y) {
-      for (double x = left + floor(bin_column(index) * width / shape.bins); x < right; ++x) {
-        const int cell = static_cast<int>(y * shape.width + x);
+    for (int y = static_cast<int>(top + floor(bin_row(index) * height / shape.bins)); y < bottom; ++y) {
+      for (int x = static_cast<int>(left + floor(bin_column(index) * width / shape.bins)); x < right; ++x) {
+        const int cell = y * shape.width + x;
         const bool inside = y >= 0 && y < shape.height && x >= 0 && x < shape.width;
         if (inside && (winner < 0 || features[plane + cell] > features[plane + winner])) {
           winner = cell;
@@ -257,9 +257,9 @@ class Scene {
                    Callback<void, size_t, double> visit) const {
     y = fmin(fmax(y, 0.0), shape.height - 1.0);
     x = fmin(fmax(x, 0.0), shape.width - 1.0);
-    for (double row = floor(y); row <= ceil(y); ++row) {
-      for (double column = floor(x); column <= ceil(x); ++column) {
-        visit(plane + static_cast<size_t>(row * shape.width + column),
+    for (int row = static_cast<int>(y); row <= static_cast<int>(ceil(y)); ++row) {
+      for (int column = static_cast<int>(x); column <= static_cast<int>(ceil(x)); ++column) {
+        visit(plane + size_t(row) * shape.width + column,
               weight * (1 - fabs(y - row)) * (1 - fabs(x - column)));
       }
     }

@@ -89,7 +89,7 @@ size_t reference(const Floats& cloud, int side, HostArray<double>& centroids) {
   }
   size_t filled = 0;
   for (size_t cell = 0; cell < cells; ++cell) {
-    if (sums[4 * cell + 3] > 0) {
+    if (sums[4 * cell + 3] > 0) {  // NOLINT(clang-analyzer-core.*): it misses that new T[n]() zeroes
       for (size_t axis = 0; axis < 3; ++axis) {
         centroids[3 * filled + axis] = sums[4 * cell + axis] / sums[4 * cell + 3];
       }
