@@ -49,7 +49,7 @@ std::string proof_text(const Proof& proof) {
 std::string verdict(const Diagnosis& diagnosis, const Inventory& inventory, const Needs& needs,
                     const Style& style) {
   if (has_errors(diagnosis.findings)) {
-    return style.bad(diagnosis.toolchain ? "Not ready." : "No working toolchain.") +
+    return style.bad(diagnosis.toolchain || needs.profile.opencl ? "Not ready." : "No working toolchain.") +
            " Fix the errors above; `gpubuild fix` installs what it can.";
   }
   const std::string next = needs.folder.empty()
