@@ -1,6 +1,7 @@
 #include "diagnose/log_lines.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 
@@ -8,6 +9,7 @@ namespace gpubuild {
 namespace {
 
 constexpr std::size_t longest_held = 4096;
+constexpr std::size_t narrowest_console = 60;
 constexpr std::size_t widest_console = 300;
 constexpr std::size_t longest_tool_prefix = 8;
 
@@ -31,10 +33,11 @@ std::size_t prefix_size(std::string_view text) {
   if (text.size() < 2 || !(is_digit(text[0]) || text[0] == '[' || text[0] == '#')) {
     return 0;
   }
-  for (const std::string_view shape :
-       {"9>", "9:9>", "#9 ", "##[error]", "9-9-9T9:9:9.9Z ", "9-9-9T9:9:9Z ", "9-9-9T9:9:9,9 ",
-        "9-9-9 9:9:9,9 ", "9-9-9 9:9:9.9 ", "9-9-9 9:9:9 ", "9:9:9.9 ", "9:9:9 ", "[9-9-9T9:9:9.9Z] ",
-        "[9-9-9 9:9:9] ", "[9:9:9] "}) {
+  static constexpr auto shapes = std::to_array<std::string_view>(
+      {"9>", "9:9>", "#9 ", "##[error]", "9-9-9T9:9:9.9Z ", "9-9-9T9:9:9Z ", "9-9-9T9:9:9,9 ",
+       "9-9-9 9:9:9,9 ", "9-9-9 9:9:9.9 ", "9-9-9 9:9:9 ", "9:9:9.9 ", "9:9:9 ", "[9-9-9T9:9:9.9Z] ",
+       "[9-9-9 9:9:9] ", "[9:9:9] "});
+  for (const std::string_view shape : shapes) {
     if (const std::size_t size = shaped(text, shape); size > 0) {
       return size;
     }
@@ -56,8 +59,9 @@ std::string_view without_prefixes(std::string_view line) {
     line.remove_prefix(3);
   }
   // `gh run view --log` puts the job and the step before the time.
-  if (const std::size_t tab = line.substr(0, 200).rfind('\t');
-      tab != std::string_view::npos && shaped(line.substr(tab + 1), "9-9-9T9:") > 0) {
+  const std::size_t tab =
+      line.size() > 20 && line.find('\t') != std::string_view::npos ? line.substr(0, 200).rfind('\t') : 0;
+  if (tab != 0 && tab != std::string_view::npos && shaped(line.substr(tab + 1), "9-9-9T9:") > 0) {
     line.remove_prefix(tab + 1);
   }
   while (const std::size_t size = prefix_size(without_indent(line))) {
@@ -124,12 +128,12 @@ void LogLines::feed(std::string_view bytes) {
 bool LogLines::was_wrapped(std::string_view line, std::string_view text) {
   // A CI system adds its long prefix afterwards; MSBuild's short one is wrapped with the rest.
   const std::string_view shown = line.size() - text.size() > longest_tool_prefix ? text : line;
-  const std::size_t width = shown.size() < widest_ || widest_ > widest_console
+  const std::size_t width = shown.size() < std::max(widest_, narrowest_console) || widest_ > widest_console
                                 ? 0
                                 : std::ranges::count_if(shown, [](char c) { return (c & 0xC0) != 0x80; });
   const bool is_new = width > widest_;
   widest_ = std::max(widest_, width);
-  if (width < widest_ || width < 60 || width > widest_console) {
+  if (width < widest_ || width < narrowest_console || width > widest_console) {
     last_start_.clear();
     return false;
   }

@@ -59,7 +59,7 @@ std::size_t Signs::add_step(std::size_t previous, Gap gap, std::string_view choi
       }
       const Phrases::Id id = phrases_.add(phrase);
       uses_.resize(phrases_.size());
-      uses_[id].push_back({step, ends_in_number});
+      (gap == Gap::None ? uses_[id].adjoining : uses_[id].others).push_back({step, ends_in_number});
     }
   }
   return step;
@@ -99,6 +99,7 @@ bool SignMatcher::advance(const Signs::Use& use, std::uint64_t start, std::uint6
   match.number = use.ends_in_number ? offset : match.number;
   reached_[use.step] = {line_, cursor_.count, match};
   last_reached_ = cursor_.count;
+  recent_ends_[cursor_.count % recent_ends_.size()] = cursor_.count;
   return true;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string_view>
@@ -26,6 +27,12 @@ class Signs {
     bool ends_in_number;
   };
 
+  // Where a phrase stands in the patterns.
+  struct Uses {
+    std::vector<Use> adjoining;  // right after another step
+    std::vector<Use> others;
+  };
+
   // The step that stands for the start of a line.
   static constexpr std::size_t line_start = 0;
 
@@ -34,7 +41,7 @@ class Signs {
 
   const Phrases& phrases() const { return phrases_; }
   const std::vector<Step>& steps() const { return steps_; }
-  const std::vector<Use>& uses_of(Phrases::Id phrase) const { return uses_[phrase]; }
+  const Uses& uses_of(Phrases::Id phrase) const { return uses_[phrase]; }
   const std::vector<std::size_t>& line_end_steps() const { return line_end_steps_; }
 
  private:
@@ -42,7 +49,7 @@ class Signs {
 
   Phrases phrases_;
   std::vector<Step> steps_{1};
-  std::vector<std::vector<Use>> uses_;
+  std::vector<Uses> uses_;
   std::vector<std::size_t> line_end_steps_;
   std::map<std::tuple<std::size_t, Gap, std::string>, std::size_t> known_steps_;
 };
@@ -64,11 +71,17 @@ class SignMatcher {
   void scan(std::string_view text, std::uint64_t offset, Found found) {
     signs_.phrases().scan(text, cursor_, [&](Phrases::Id phrase, std::size_t at) {
       const std::uint64_t start = cursor_.count - signs_.phrases().length(phrase);
-      for (const Signs::Use& use : signs_.uses_of(phrase)) {
-        if (advance(use, start, offset + at)) {
-          report(use.step, found);
+      const auto try_each = [&](const std::vector<Signs::Use>& uses) {
+        for (const Signs::Use& use : uses) {
+          if (advance(use, start, offset + at)) {
+            report(use.step, found);
+          }
         }
+      };
+      if (step_ended_at(start)) {
+        try_each(signs_.uses_of(phrase).adjoining);
       }
+      try_each(signs_.uses_of(phrase).others);
     });
   }
 
@@ -93,7 +106,12 @@ class SignMatcher {
     Match match;
   };
 
-  void start_line() { reached_[Signs::line_start] = {.line = ++line_, .count = cursor_.count}; }
+  void start_line() {
+    reached_[Signs::line_start].line = ++line_;
+    reached_[Signs::line_start].count = cursor_.count;
+    recent_ends_[cursor_.count % recent_ends_.size()] = cursor_.count;
+  }
+  bool step_ended_at(std::uint64_t count) const { return recent_ends_[count % recent_ends_.size()] == count; }
   bool advance(const Signs::Use& use, std::uint64_t start, std::uint64_t offset);
 
   template <typename Found>
@@ -105,6 +123,8 @@ class SignMatcher {
 
   const Signs& signs_;
   std::vector<Reached> reached_;  // the latest time, for each step
+  // Spares common phrases such as ":" a look at every step that they could follow. Longer than any phrase.
+  std::array<std::uint64_t, 256> recent_ends_{};
   Phrases::Cursor cursor_;
   std::uint64_t line_ = 0;
   std::uint64_t last_reached_ = 0;
