@@ -1,6 +1,7 @@
 /* Stands in for a Windows program that cannot be had here. Every start is noted in C:\starts.log, and the
    files beside the program say what it does: NAME.out, NAME.help  what it prints, the second for --help
      NAME.sleep           it takes a second
+     NAME.builds          it copies itself to the file that follows -o
      NAME.echo            it prints each argument between < and >, and exits with 7
      NAME.forward         it leaves its arguments in NAME.request and waits for the test's NAME.reply */
 #include <fcntl.h>
@@ -53,6 +54,11 @@ int wmain(int argc, wchar_t** argv) {
   }
   if (open_beside(L"forward", L"rb") != NULL && forward(argc, argv) != 0) {
     return 1;
+  }
+  for (int i = 2; i < argc; ++i) {
+    if (wcscmp(argv[i - 1], L"-o") == 0 && open_beside(L"builds", L"rb") != NULL) {
+      CopyFileW(own_path, argv[i], FALSE);
+    }
   }
   if (open_beside(L"echo", L"rb") != NULL) {
     for (int i = 1; i < argc; ++i) {

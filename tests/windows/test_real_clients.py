@@ -72,7 +72,7 @@ def answering(pc, programs, answer):
         server.join()
 
 
-@pytest.mark.parametrize("way", ["cmd", "run"])
+@pytest.mark.parametrize("way", ["cmd", "run", "build"])
 def test_setuptools_builds_an_extension_only_with_the_settings(pc, python, way):
     compiler = cl(pc.usual(), "14.38.33130")
     pc.write(r"C:\work\answer.c", EXTENSION)
@@ -84,8 +84,12 @@ def test_setuptools_builds_an_extension_only_with_the_settings(pc, python, way):
             pc.run(python, *build[1:], code=1)
             assert calls == []
             assert pc.cmd(f"{PROGRAM} env -q > cuda.bat", "call cuda.bat", " ".join(build))["STATUS"] == "0"
-        else:
+        elif way == "run":
             pc.gpubuild("run", "--", *build)
+        else:
+            pc.write(pc.cuda("11.8") + r"\bin\nvcc.exe.builds")
+            steps = pc.json("build", ".")["steps"]
+            assert {step["status"] for step in steps} == {"passed"}, steps
     assert any(word.endswith(r"14.38.33130\include") for word in calls[0])
     assert pc.run(python, "-c", "import answer; print(answer.__doc__)").stdout == b"42\r\n"
 
