@@ -145,9 +145,11 @@ Keywords::Requirement Keywords::require(const std::vector<RequiredToken>& tokens
       std::vector<std::uint32_t>& group = requirement.emplace_back();
       for (const std::string& glob : token.globs) {
         const GlobWord longest = longest_word(glob);
-        const bool starts_token = longest.word.data() == glob.data() && !token.in_string;
-        group.push_back(add({std::string(longest.word), longest.is_prefix, token.in_string,
-                             starts_token ? token.preceded_by : '\0'}));
+        const auto at = static_cast<std::size_t>(longest.word.data() - glob.data());
+        const char inner =
+            at > 0 && contains("/-.", std::string_view(glob).substr(at - 1, 1)) ? glob[at - 1] : '\0';
+        const char preceded_by = at == 0 && !token.in_string ? token.preceded_by : inner;
+        group.push_back(add({std::string(longest.word), longest.is_prefix, token.in_string, preceded_by}));
       }
     }
   }

@@ -316,8 +316,8 @@ std::string Gate::str() const {
 Rule parse_rule(const std::string& path, std::string_view text) {
   RuleParser parser;
   try {
-    if (text.find('\0') != std::string_view::npos) {
-      throw Error("this is not UTF-8 text");
+    if (text.find('\0') != std::string_view::npos || (contains(text, "\r") && !contains(text, "\n"))) {
+      throw Error("save this as UTF-8 text with LF or CRLF line ends");
     }
     Rule rule = parser.parse(text);
     const std::string name = file_name(path);
