@@ -49,7 +49,7 @@ need_conda() {
 } >&2
 
 need_python_tools() {
-  need_venv tools pytest==9.2.0 ruff==0.17.8 mypy==2.5.0 scikit-build-core==1.2.1 jsonschema pyyaml
+  need_venv tools pytest==9.2.0 pytest-xdist ruff==0.17.8 mypy==2.5.0 scikit-build-core==1.2.1 jsonschema pyyaml
 }
 
 # A compiler for glibc 2.28, and the libraries at the releases that third_party/pinned.cmake names.
