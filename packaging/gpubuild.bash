@@ -14,13 +14,13 @@ _gpubuild() {
     "run "*" -"*) words="--project --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "patch --target "*) words="windows linux" ;;
     "patch --color "*) words="auto always never" ;;
-    "patch "*" -"*) words="--diff --check --sarif --revert --list --rules --only --skip --exclude --target --torch --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
+    "patch "*" -"*) words="--diff --check --sarif --revert --from --list --rules --only --skip --exclude --target --torch --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "smoke --color "*) words="auto always never" ;;
     "smoke "*" -"*) words="--list --filter --device --full --bench --junit --suite --timeout --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "setup --color "*) words="auto always never" ;;
     "setup "*" -"*) words="--no-patch --no-smoke --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "build --color "*) words="auto always never" ;;
-    "build "*" -"*) words="--install -j --jobs --quick --no-patch --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
+    "build "*" -"*) words="--install -j --jobs --option --quick --no-patch --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "explain --color "*) words="auto always never" ;;
     "explain "*" -"*) words="--list --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "fix --color "*) words="auto always never" ;;

@@ -97,6 +97,7 @@ case $words[1] in
     '*--check[Change nothing, and exit with 1 if anything would change]' \
     '*--sarif[With --check, also write what is pending as SARIF]:value:_files' \
     '*--revert[Undo every earlier patch, keeping your own edits]' \
+    '*--from[Apply this unified diff instead of the rules]:value:_files' \
     '*--list[List the rules]' \
     '*--rules[Also use the .rule files in this folder]:value:_files' \
     '*--only[Use only this rule; may be repeated]:value:_files' \
@@ -172,6 +173,7 @@ case $words[1] in
     '*--install[Also make an editable install, which touches no other package]' \
     '*-j[Compile N files at once; by default as many as cores and memory allow]:value:_files' \
     '*--jobs[Compile N files at once; by default as many as cores and memory allow]:value:_files' \
+    '*--option[Set this CMake or Make option; may be repeated]:value:_files' \
     '*--quick[Skip the proof]' \
     '*--no-patch[Leave the source as it is]' \
     '*--require-gpu[Fail when no GPU is visible]' \
