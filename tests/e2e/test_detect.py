@@ -67,7 +67,7 @@ def test_wheels_of_different_releases_are_no_toolkit(gpubuild, system):
     document = gpubuild.json("doctor", "--quick", "--python", "/usr/bin/python3", PYTHONPATH=site, code=1)
     (finding,) = [f for f in document["findings"] if f["severity"] == "error"]
     assert "nvidia-nvvm is 13.5.79" in finding["message"]
-    assert "nvvm,cccl,cudart]==13." in finding["fix"]
+    assert "cuda-toolkit[nvcc,crt,nvvm,cccl,cudart," in finding["fix"]
 
 
 def test_bad_tools_are_reported_and_the_good_one_is_chosen(gpubuild, system):

@@ -131,11 +131,12 @@ def test_a_real_gcc_is_installed_beside_one_that_is_too_new(gpubuild, installed)
     tools = isolate(gpubuild) / "usr/bin"
     for name in ("gcc", "g++"):
         (tools / name).unlink()
-    # The real one, with the caller's own configuration and package cache.
+    # The real one, with the caller's certificates, proxies and package cache.
     kept = {name: value for name, value in os.environ.items() if name not in ("PATH", "HOME")}
+    kept.setdefault("MAMBA_ROOT_PREFIX", str(Path.home() / ".local/share/mamba"))
     script(
         tools / "micromamba",
-        f'HOME={Path.home()} PATH=/usr/bin:/bin MAMBA_REGISTER_ENVS=false exec {shutil.which("micromamba")} "$@"',
+        f'PATH=/usr/bin:/bin exec {shutil.which("micromamba")} "$@"',
     )
     gpubuild.env = (
         kept | gpubuild.env | {"PATH": f"{tools}:{too_new}/bin", "GPUBUILD_DATA_DIR": str(gpubuild.folder)}
