@@ -8,6 +8,11 @@ else()
   set(share ${CMAKE_INSTALL_DATAROOTDIR})
 endif()
 
+if(LINUX)
+  add_custom_command(TARGET gpubuild POST_BUILD VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:gpubuild> -P ${CMAKE_CURRENT_LIST_DIR}/remove_rpath.cmake)
+endif()
+
 install(TARGETS gpubuild RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
 install(FILES packaging/gpubuild.1 DESTINATION ${share}/man/man1)
 install(FILES packaging/gpubuild.bash DESTINATION ${share}/bash-completion/completions RENAME gpubuild)

@@ -59,7 +59,7 @@ need_release_toolchain() {
     spdlog=1.15.3 fmt=11.2.0 xxhash=0.8.3 libboost-headers=1.86.0
 }
 
-# The toolkits, compilers and shells that the end-to-end tests compile and run with: about 8 GB.
+# The toolkits, compilers and shells that the end-to-end tests compile and run with: about 10 GB.
 need_real_toolchains() {
   need_packages fish zsh groff-base make strace clang-14 clang-22
   need_venv torch torch==2.11.0 'cuda-toolkit[nvcc,cccl,crt,nvvm]' numpy setuptools ninja

@@ -31,7 +31,7 @@ const std::map<std::string, std::string (*)(const Settings&)>& writers() {
 
 // The program that started gpubuild, not $SHELL, which names the login shell even inside a bash script.
 std::string calling_shell(const Variables& environment) {
-  const std::string parent = to_lower(before(parent_program_name(), "."));
+  std::string parent = to_lower(before(parent_program_name(), "."));
   if (parent == "pwsh" || parent == "powershell" || parent == "powershell_ise") {
     return "powershell";
   }

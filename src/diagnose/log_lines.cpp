@@ -30,7 +30,7 @@ std::size_t shaped(std::string_view text, std::string_view shape) {
 }
 
 std::size_t prefix_size(std::string_view text) {
-  if (text.size() < 2 || !(is_digit(text[0]) || text[0] == '[' || text[0] == '#')) {
+  if (text.size() < 2 || (!is_digit(text[0]) && text[0] != '[' && text[0] != '#')) {
     return 0;
   }
   static constexpr auto shapes = std::to_array<std::string_view>(
@@ -83,7 +83,9 @@ std::string_view LogLines::without_controls(std::string_view bytes) {
   for (const char c : bytes) {
     if (escape == Escape::None && static_cast<unsigned char>(c) >= ' ') {
       *out++ = c;
-    } else if (c == '\n' || c == '\r') {
+      continue;
+    }
+    if (c == '\n' || c == '\r') {
       *out++ = '\n';
       escape = Escape::None;
     } else if (c == '\x1b') {

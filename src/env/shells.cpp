@@ -40,7 +40,7 @@ std::string quote_for_powershell(std::string_view text) {
 }
 
 std::string posix_spelling(const std::string& folder, Subsystem subsystem) {
-  const std::string slashed = replace_all(folder, "\\", "/");
+  std::string slashed = replace_all(folder, "\\", "/");
   if (!is_windows_path(folder) || folder[1] != ':') {
     return slashed;
   }

@@ -22,7 +22,7 @@ std::optional<std::string> find_conda(const Variables& environment) {
     if (std::optional<std::string> program = find_program(name, environment)) {
       return program;
     }
-    if (const std::string path = environment.get(variable); is_absolute(path) && is_program(path)) {
+    if (std::string path = environment.get(variable); is_absolute(path) && is_program(path)) {
       return path;
     }
   }

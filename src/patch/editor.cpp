@@ -240,7 +240,8 @@ void Editor::need_import(const std::string& name, int use) {
   }
   // Python's own modules go first; a library goes last, after whatever prepares its import.
   const bool goes_last = cpp || name.starts_with("torch") || name.starts_with("numpy");
-  const int anchor = replaces_include ? use : (goes_last ? anchor_for(use) : -1);
+  const int own_place = goes_last && !replaces_include ? anchor_for(use) : -1;
+  const int anchor = replaces_include ? use : own_place;
   make_available(name, anchor, anchor);
   const std::string line = (cpp ? "#include " : "import ") + name + "\n";
   if (replaces_include) {

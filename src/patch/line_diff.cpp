@@ -168,7 +168,7 @@ std::optional<std::string> merge_changes(std::string_view base, std::string_view
     }
   }
   std::ranges::sort(changes);
-  changes.erase(std::unique(changes.begin(), changes.end()), changes.end());
+  changes.erase(std::ranges::unique(changes).begin(), changes.end());
   std::string merged;
   int at = 0;
   for (std::size_t i = 0; i < changes.size(); at = changes[i++].to) {

@@ -41,7 +41,7 @@ Probe probe_of(const Hunk& hunk, bool loose, int ignore) {
       probe.lines.push_back({line, text, loose && hunk.damaged ? squeezed(line.whole) : ""});
     }
   }
-  const auto spare = [&](auto begin, auto end) {
+  const auto spare = [&](const auto& begin, const auto& end) {
     const auto changes = [](const Probe::Line& entry) { return entry.line.kind != Kind::Context; };
     return std::clamp(static_cast<int>(std::find_if(begin, end, changes) - begin) - 1, 0, ignore);
   };
@@ -60,7 +60,7 @@ long long stated_start(const Hunk& hunk) {
 bool is_complete(const Placement& placement) {
   int growth = 0;
   for (const PlacedLine& placed : placement.lines) {
-    growth += placed.line.kind == Kind::Added ? 1 : placed.line.kind == Kind::Removed ? -1 : 0;
+    growth += (placed.line.kind == Kind::Added ? 1 : 0) - (placed.line.kind == Kind::Removed ? 1 : 0);
   }
   return growth == placement.hunk->new_count - placement.hunk->old_count;
 }
@@ -85,9 +85,8 @@ class Fitter {
       std::vector<Placement> places =
           find(hunk, fit.placements.empty() ? none : fit.placements.back(), ignore);
       if (places.size() != 1 || !is_complete(places[0])) {
-        fit.verdict = places.empty()      ? Verdict::NoFit
-                      : places.size() > 1 ? Verdict::Ambiguous
-                                          : Verdict::Incomplete;
+        const Verdict placed = places.size() > 1 ? Verdict::Ambiguous : Verdict::Incomplete;
+        fit.verdict = places.empty() ? Verdict::NoFit : placed;
         fit.failed_hunk = fit.placements.size();
         for (const Placement& place : places) {
           fit.rivals.push_back(place.begin);

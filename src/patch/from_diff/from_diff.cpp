@@ -50,7 +50,7 @@ Root find_root(const std::string& project, const std::vector<FileDiff>& files) {
   const auto has_letter = [](const FileDiff& file) {
     return main_path(file).starts_with("a/") || main_path(file).starts_with("b/");
   };
-  const Root usual{std::ranges::all_of(files, has_letter) ? 1U : 0U};
+  Root usual{std::ranges::all_of(files, has_letter) ? 1U : 0U};
   std::vector<const FileDiff*> existing;
   for (const FileDiff& file : files) {
     if (!file.old_path.empty() && !file.new_path.empty()) {
@@ -100,7 +100,8 @@ class DiffPlanner {
     }
     if (diff.renames && change_of(diff.old_path).after) {
       if (target->after) {
-        return refuse(*target, "the diff renames a file to this one, which exists");
+        refuse(*target, "the diff renames a file to this one, which exists");
+        return;
       }
       std::swap(target->after, change_of(diff.old_path).after);
       plan_.edits.push_back({target->path, 1, "diff"});

@@ -21,7 +21,10 @@ std::string unquoted(std::string_view text) {
   for (std::size_t i = 1; i < text.size() && text[i] != '"'; ++i) {
     if (text[i] != '\\' || i + 1 == text.size()) {
       name += text[i];
-    } else if (is_digit(text[++i]) && i + 2 < text.size()) {
+      continue;
+    }
+    ++i;
+    if (is_digit(text[i]) && i + 2 < text.size()) {
       name += static_cast<char>(((text[i] - '0') * 64) + ((text[i + 1] - '0') * 8) + (text[i + 2] - '0'));
       i += 2;
     } else {
@@ -151,7 +154,8 @@ class DiffParser {
         hunk.lines.back().ends_file = true;
         continue;
       }
-      const Kind kind = marker == '-' ? Kind::Removed : marker == '+' ? Kind::Added : Kind::Context;
+      const Kind kept = marker == '+' ? Kind::Added : Kind::Context;
+      const Kind kind = marker == '-' ? Kind::Removed : kept;
       const bool full = old_left <= 0 && new_left <= 0;
       if (full && (kind == Kind::Context || line == "--" || line == "---")) {
         break;

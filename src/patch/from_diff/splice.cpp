@@ -54,9 +54,8 @@ class Indenter {
   // `replaced` is the line of the file that it stands in for, if any.
   std::string indented(const PlacedLine& added, std::optional<std::size_t> replaced) {
     const std::string_view own = indent_of(added.line.text);
-    const std::string text = place_.hunk->damaged
-                                 ? replace_all(added.line.text.substr(own.size()), "\xC2\xA0", " ")
-                                 : std::string(added.line.text.substr(own.size()));
+    std::string text = place_.hunk->damaged ? replace_all(added.line.text.substr(own.size()), "\xC2\xA0", " ")
+                                            : std::string(added.line.text.substr(own.size()));
     if (text.empty() || (!lost_ && !differs_)) {
       return std::string(own) + text;
     }

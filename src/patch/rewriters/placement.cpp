@@ -8,13 +8,14 @@ void guard_matches(Job& job) {
     return;
   }
   std::vector<Span> spans;
+  spans.reserve(job.matches.size());
   for (const Match& match : job.matches) {
     spans.push_back(match.span);
   }
   std::ranges::sort(spans, {}, &Span::first);
   for (std::size_t i = 0; i < spans.size();) {
     Span run = spans[i];
-    while (++i < spans.size() && spans[i].first <= run.last + (job.source.is_end(run.last) ? 1 : 0)) {
+    for (++i; i < spans.size() && spans[i].first <= run.last + (job.source.is_end(run.last) ? 1 : 0); ++i) {
       run.last = spans[i].last;
     }
     job.editor.guard(run, job.data("condition"));
