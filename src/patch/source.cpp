@@ -73,7 +73,7 @@ void Source::pair_brackets() {
       open = {parent(open.index), open.depth - 1};
     }
     current.parent = open.index;
-    if (kind > 0 && !(kind == 4 && (*this)[i - 1] == "operator")) {
+    if (kind > 0 && (kind != 4 || (*this)[i - 1] != "operator")) {
       open = {i, open.depth + 1};
       too_deep_ = open.depth > nesting_limit;
     } else if (current.kind == TokenKind::End && current.place != TokenPlace::Code) {

@@ -189,8 +189,9 @@ std::vector<int> uses_of(const Source& source, std::string_view name, Span span)
 bool is_guarded(const Source& source, int index) {
   int header = source.branch_at(index).opener;
   if (source[header] == "try") {
-    int handler = index;
-    while (handler < index + 10 * reach && source.is_under_branch_of(handler, index)) {
+    const int outer = index;
+    int handler = outer;
+    while (handler < outer + 10 * reach && source.is_under_branch_of(handler, outer)) {
       ++handler;
     }
     const std::string_view caught = source[Span{handler, source.line_end(handler)}];

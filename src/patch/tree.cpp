@@ -40,7 +40,9 @@ bool is_excluded(const std::string& path, const Strings& globs) {
   return std::ranges::any_of(globs, [&](const std::string& written) {
     std::string glob = replace_all(written, "\\", "/");
     glob.erase(glob.find_last_not_of('/') + 1);
-    glob.insert(0, glob.starts_with('/') || glob.starts_with("./") ? "" : (contains(glob, "/") ? "/" : "*/"));
+    if (!glob.starts_with('/') && !glob.starts_with("./")) {
+      glob.insert(0, contains(glob, "/") ? "/" : "*/");
+    }
     glob = replace_all(glob.substr(glob.starts_with("./") ? 1 : 0), "/**/", "*/");
     return glob_matches(glob, "/" + path) || glob_matches(glob + "/*", "/" + path);
   });

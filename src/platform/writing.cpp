@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <random>
+#include <tuple>
 
 #include "base/error.h"
 #include "base/path.h"
@@ -56,7 +57,7 @@ void write_file(const std::string& path, std::string_view content) {
     error = calls::replace_keeping_permissions(aside, target);
   }
   if (error) {
-    calls::remove_all(aside);
+    std::ignore = calls::remove_all(aside);
   }
   check(error, "write", path);
 }
@@ -102,7 +103,7 @@ TempFolder::TempFolder(const std::string& parent) : path_(join_path(parent, uniq
 }
 
 TempFolder::~TempFolder() {
-  calls::remove_all(path_);
+  std::ignore = calls::remove_all(path_);
   release_interrupts();
 }
 

@@ -29,7 +29,9 @@ DWORD make_writable(const std::wstring& path) {
 std::error_code create_folders(const std::string& path) {
   const std::string full = absolute_path(path);
   if (const std::string parent = parent_of(full); parent != full && !is_folder(parent)) {
-    create_folders(parent);
+    if (const std::error_code error = create_folders(parent)) {
+      return error;
+    }
   }
   const std::error_code error = error_unless(CreateDirectoryW(native_path(full).c_str(), nullptr));
   return is_folder(full) ? std::error_code() : error;
@@ -78,7 +80,7 @@ std::error_code remove_all(const std::string& path) {
     return error_unless(DeleteFileW(native.c_str()));
   }
   for (const FolderEntry& entry : is_link(path) ? std::vector<FolderEntry>() : list_folder(path)) {
-    remove_all(join_path(path, entry.name));
+    [[maybe_unused]] const std::error_code seen_below = remove_all(join_path(path, entry.name));
   }
   return error_unless(RemoveDirectoryW(native.c_str()));
 }

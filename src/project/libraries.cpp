@@ -11,6 +11,7 @@
 #include "resolve/remedies.h"
 
 namespace gpubuild {
+namespace {
 
 struct KnownLibrary {
   std::string name;
@@ -26,7 +27,7 @@ struct KnownLibraries {
   std::map<std::string, std::string> python_modules;  // to their packages
 };
 
-static void fields(Fields& f, KnownLibrary& library) {
+void fields(Fields& f, KnownLibrary& library) {
   f("name", library.name);
   f("package", library.package);
   f("header", library.header);
@@ -35,12 +36,10 @@ static void fields(Fields& f, KnownLibrary& library) {
   f("conda", library.conda);
 }
 
-static void fields(Fields& f, KnownLibraries& known) {
+void fields(Fields& f, KnownLibraries& known) {
   f("libraries", known.libraries);
   f("python_modules", known.python_modules);
 }
-
-namespace {
 
 // What is asked for, to the first place that asks.
 using Requests = std::map<std::string, std::string>;
@@ -53,7 +52,7 @@ void read_required_packages(const std::string& file, const std::string& script, 
     ++number;
     const std::vector<std::string_view> words = split(line, " \t()");
     const std::string_view command = words.empty() ? "" : words[0];
-    depth += command == "if" ? 1 : command == "endif" ? -1 : 0;
+    depth += (command == "if" ? 1 : 0) - (command == "endif" ? 1 : 0);
     if (command == "find_package" && depth == 0 && has(words, "required")) {
       packages.emplace(words[1], fmt::format("{}:{}", file, number));
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/hash.h"
@@ -132,12 +133,12 @@ Archs archs_for(const Archs& list, const std::vector<Gpu>& gpus) {
   Archs chosen;
   for (const Gpu& gpu : gpus) {
     // As the driver does: the newest machine code that fits, else the newest PTX.
-    auto best =
-        std::find_if(list.rbegin(), list.rend(), [&](const Arch& a) { return a.runs_natively_on(gpu.sm); });
-    if (best == list.rend()) {
-      best = std::find_if(list.rbegin(), list.rend(), [&](const Arch& a) { return a.runs_on(gpu.sm); });
+    const auto newest_first = std::views::reverse(list);
+    auto best = std::ranges::find_if(newest_first, [&](const Arch& a) { return a.runs_natively_on(gpu.sm); });
+    if (best == newest_first.end()) {
+      best = std::ranges::find_if(newest_first, [&](const Arch& a) { return a.runs_on(gpu.sm); });
     }
-    if (best != list.rend()) {
+    if (best != newest_first.end()) {
       chosen.push_back(*best);
     }
   }
