@@ -1,9 +1,13 @@
 import os
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 from driver import ROOT, Gpubuild
+
+# A job that a shell starts in the background ignores Ctrl+C, and so would its children.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

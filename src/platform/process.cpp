@@ -127,9 +127,8 @@ class RunningProcess {
       child_.terminate(ignored);
       return std::move(result_);
     }
-    // A daemon that the child left may keep the pipe open, and even keep writing.
-    for (const auto stop = Clock::now() + 1s; Clock::now() < stop && io_.run_one_for(50ms) > 0;) {
-    }
+    // Returns at the end of the output, unless a daemon that the child left keeps the pipe open.
+    io_.run_for(1s);
     tie_to_this_process(group_, false);
     group_.detach();
     result_.exit_code = exit_code_of(child_);

@@ -232,9 +232,7 @@ def test_ctrl_c_during_the_proof_leaves_nothing(gpubuild, system):
         while not started.exists() and process.poll() is None:
             time.sleep(0.02)
         assert list(temporary.iterdir())
-        process.send_signal(
-            signal.SIGTERM if signal.getsignal(signal.SIGINT) == signal.SIG_IGN else signal.SIGINT
-        )
+        process.send_signal(signal.SIGINT)
         assert process.wait(60) < 0
     assert list(temporary.iterdir()) == []
 

@@ -13,7 +13,7 @@ PAGES = [
     ROOT / "third_party/README.md",
     *sorted(ROOT.glob("docs/*.md")),
 ]
-FOLDERS = ["DIR", "some-project", "maskrcnn-benchmark"]
+FOLDERS = ["DIR", "some-project", "darknet", "maskrcnn-benchmark"]
 
 
 def documented_commands():

@@ -22,8 +22,9 @@ def test_the_generated_files_are_current():
 
 
 def test_the_wheel_installs_and_builds_old_source_outside_the_checkout(gpubuild, installed):
-    # The flags of the release preset, at the same depth, so that ccache has every object.
+    # The compiler and flags of the release preset, at the same depth, so that ccache has every object.
     options = ["--config-settings=build-dir=build/wheel", "--config-settings=cmake.define.GPUBUILD_WERROR=ON"]
+    options.append("--config-settings=cmake.define.CMAKE_CXX_COMPILER=c++")
     pip = [sys.executable, "-m", "pip", "--quiet"]
     subprocess.run([*pip, "wheel", "--no-build-isolation", *options, "-w", gpubuild.folder, ROOT], check=True)
     (wheel,) = gpubuild.folder.glob("gpubuild-*-py3-none-linux_*.whl")
