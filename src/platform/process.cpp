@@ -61,6 +61,14 @@ void tie_to_this_process([[maybe_unused]] bp::group& group, [[maybe_unused]] boo
 #endif
 }
 
+#ifndef _WIN32
+std::vector<char*> pointers_to(Strings& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+#endif
+
 template <typename... Options>
 bp::child launch(const Command& command, Options&&... options) {
   bp::basic_environment<std::filesystem::path::value_type> environment;
@@ -80,8 +88,12 @@ bp::child launch(const Command& command, Options&&... options) {
                    bp::extend::on_setup([](auto& start) { start.creation_flags |= CREATE_SUSPENDED; }),
                    bp::extend::on_success([](auto& start) { ResumeThread(start.proc_info.hThread); }));
 #else
-  return bp::child(bp::exe = command.program, bp::args = command.arguments, environment,
-                   bp::start_dir = folder, std::forward<Options>(options)...);
+  // bp::args takes front() of each argument, even of an empty one.
+  Strings words = words_of(command);
+  std::vector<char*> arguments = pointers_to(words);
+  return bp::child(bp::exe = command.program, environment, bp::start_dir = folder,
+                   std::forward<Options>(options)...,
+                   bp::extend::on_setup([&](auto& start) { start.cmd_line = arguments.data(); }));
 #endif
 }
 
@@ -237,11 +249,6 @@ int hand_over_to(const Command& command) {
     throw Error(fmt::format("cannot run {}: {}", command.program, error.code().message()));
   }
 #else
-  const auto pointers_to = [](Strings& strings) {
-    std::vector<char*> pointers(strings.size() + 1);
-    std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
-    return pointers;
-  };
   Strings words = words_of(command);
   Strings variables;
   for (const auto& [name, value] : command.environment) {

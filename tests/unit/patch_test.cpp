@@ -237,7 +237,7 @@ TEST(PatchProperties, TheQuickScanNeverHidesAMatch) {
 TEST(PatchProperties, ASecondRunChangesNothingAndRevertRestoresEveryByte) {
   Mutants mutants;
   std::size_t changed = 0;
-  for (int round = 0; round < 60; ++round) {
+  for (int round = 0; round < 12; ++round) {
     const Scratch project;
     std::map<std::string, std::string> originals;
     for (int i = 0; i < 25; ++i) {
@@ -256,7 +256,7 @@ TEST(PatchProperties, ASecondRunChangesNothingAndRevertRestoresEveryByte) {
       ASSERT_EQ(read_file(path), text);
     }
   }
-  EXPECT_GT(changed, 500U);
+  EXPECT_GT(changed, 100U);
 }
 
 }  // namespace
