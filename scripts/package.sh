@@ -11,7 +11,9 @@ if [[ $system == linux ]]; then
   options=("-DCMAKE_CXX_COMPILER=$toolchain/bin/x86_64-conda-linux-gnu-g++" "-DCMAKE_INCLUDE_PATH=$toolchain/include")
   tag=manylinux_${glibc_floor/./_}_x86_64
 else
-  options=(-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++-posix)
+  # The flags of the mingw preset, which is what the Wine tests run.
+  options=(-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++-posix
+    "-DCMAKE_CXX_FLAGS_RELEASE=-O1 -DNDEBUG" -DGPUBUILD_WERROR=ON)
   tag=win_amd64
 fi
 
@@ -34,5 +36,5 @@ fi
 cpack --config "$folder/CPackConfig.cmake" -B build/dist
 rm -r build/dist/_CPack_Packages
 # ccache supplies the same objects again.
-CMAKE_ARGS=${options[*]} "$tools/python" -m pip wheel --quiet --no-deps --wheel-dir build/dist \
+"$tools/python" -m pip wheel --quiet --no-deps --wheel-dir build/dist "${options[@]/#-D/--config-settings=cmake.define.}" \
   --config-settings "build-dir=build/wheel-$system" --config-settings "wheel.tags=py3-none-$tag" .
