@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-GPUBUILD = Path(__file__).resolve().parents[1] / "build/release/gpubuild"
+OWN_SOURCE = Path(__file__).resolve().parents[1] / "src"
 
 
 def measure(command: list[str]) -> tuple[float, float, float]:
@@ -24,8 +24,8 @@ def measure(command: list[str]) -> tuple[float, float, float]:
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def compare(tree: Path, ast_grep: str, runs: int) -> None:
-    check = [str(GPUBUILD), "patch", str(tree), "--check", "--cuda", "13.0", "--torch", "2.11", "--target"]
+def compare(gpubuild: str, tree: Path, ast_grep: str, runs: int) -> None:
+    check = [gpubuild, "patch", str(tree), "--check", "--cuda", "13.0", "--torch", "2.11", "--target"]
     commands = {
         "gpubuild, Linux rules": [*check, "linux"],
         "gpubuild, every rule": [*check, "windows"],
@@ -40,6 +40,7 @@ def compare(tree: Path, ast_grep: str, runs: int) -> None:
         ],
         "grep, one word": ["grep", "-rw", "--exclude-dir=.git", "CHECK_EQ", str(tree)],
     }
+    commands = {name: command for name, command in commands.items() if shutil.which(command[0])}
     # In turns, so that a busy moment falls on all of them.
     rounds = [[measure(command) for command in commands.values()] for _ in range(runs + 1)][1:]
     for name, samples in zip(commands, zip(*rounds, strict=True), strict=True):
@@ -49,19 +50,20 @@ def compare(tree: Path, ast_grep: str, runs: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tree", type=Path)
+    parser.add_argument("gpubuild")
+    parser.add_argument("tree", type=Path, nargs="?", default=OWN_SOURCE)
     parser.add_argument("--ast-grep", default="ast-grep")
     parser.add_argument("--runs", type=int, default=7)
     options = parser.parse_args()
     print("One copy")
-    compare(options.tree, options.ast_grep, options.runs)
+    compare(options.gpubuild, options.tree, options.ast_grep, options.runs)
     with tempfile.TemporaryDirectory() as folder:
         for copy in range(10):
             shutil.copytree(
                 options.tree, f"{folder}/{copy}", symlinks=True, ignore=shutil.ignore_patterns(".git")
             )
         print("Ten copies")
-        compare(Path(folder), options.ast_grep, min(options.runs, 3))
+        compare(options.gpubuild, Path(folder), options.ast_grep, min(options.runs, 3))
 
 
 if __name__ == "__main__":
