@@ -35,13 +35,19 @@ int parallel_jobs(int cores, std::uint64_t available_memory, bool against_torch)
   return static_cast<int>(std::clamp<std::uint64_t>(available_memory / per_job, 1, std::max(cores, 1)));
 }
 
+int parallel_fast_jobs(int cores, std::uint64_t available_memory, bool against_torch) {
+  return parallel_jobs(cores, available_memory * (against_torch ? 2 : 1), against_torch);
+}
+
 BuildJob prepare_job(const Needs& needs, const Toolchain& toolchain, const Inventory& inventory,
                      Variables environment, int jobs) {
   if (jobs <= 0) {
     jobs = parse_int(environment.get("MAX_JOBS")).value_or(0);
   }
+  int fast_jobs = jobs;
   if (jobs <= 0) {
     jobs = parallel_jobs(inventory.cores, inventory.available_memory, toolchain.torch.has_value());
+    fast_jobs = parallel_fast_jobs(inventory.cores, inventory.available_memory, toolchain.torch.has_value());
   }
   environment.set("MAX_JOBS", std::to_string(jobs));
   environment.set("CMAKE_BUILD_PARALLEL_LEVEL", std::to_string(jobs));
@@ -49,7 +55,12 @@ BuildJob prepare_job(const Needs& needs, const Toolchain& toolchain, const Inven
   environment.set("FORCE_CUDA", "1");
   environment.set("PYTHONUNBUFFERED", "1");
   environment.set("NINJA_STATUS", "[%f/%t] ");
-  return {needs, toolchain, environment, jobs,
+  return {needs,
+          toolchain,
+          environment,
+          jobs,
+          fast_jobs,
+          "",
           prepared_state_path(needs.folder, "build-" + fingerprint(toolchain))};
 }
 

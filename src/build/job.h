@@ -16,9 +16,12 @@ struct BuildJob {
   Toolchain toolchain;
   Variables environment;  // for every command of the build
   int jobs = 1;
+  int fast_jobs = 1;     // pruned compiles need less memory
+  std::string hooks;     // the folder of the scripts that bring in the launcher; empty in a plain build
   std::string scratch;   // for intermediate files; each toolchain has its own
   ProjectBuild build;    // the one in hand
   BuildOptions options;  // the user's
+  bool uses_cache = true;
 
   std::string folder() const;  // of `build`
 };
@@ -29,5 +32,6 @@ BuildJob prepare_job(const Needs& needs, const Toolchain& toolchain, const Inven
 
 // As many compilers as there are cores and as fit in memory. Pure.
 int parallel_jobs(int cores, std::uint64_t available_memory, bool against_torch);
+int parallel_fast_jobs(int cores, std::uint64_t available_memory, bool against_torch);
 
 }  // namespace gpubuild

@@ -7,7 +7,9 @@
 #include "base/lists.h"
 #include "base/log.h"
 #include "base/path.h"
+#include "base/quoting.h"
 #include "build/switches.h"
+#include "compile/launch_settings.h"
 #include "platform/files.h"
 #include "platform/writing.h"
 #include "project/builds.h"
@@ -36,9 +38,7 @@ BuildOptions project_options(const BuildJob& job) {
   return options;
 }
 
-// Make and CMake's old FindCUDA read no variable for architectures, so nvcc itself is told. It adds them to
-// any that the project names, which it cannot do for a lone PTX or cubin file.
-Variables environment_for(const BuildJob& job) {
+std::string all_scripts(const BuildJob& job) {
   std::string scripts;
   for (const std::string& file : project_files(job.folder())) {
     const std::string name = to_lower(file_name(file));
@@ -47,6 +47,12 @@ Variables environment_for(const BuildJob& job) {
       scripts += read_script(join_path(job.folder(), file));
     }
   }
+  return scripts;
+}
+
+// Make and CMake's old FindCUDA read no variable for architectures, so nvcc itself is told. It adds them to
+// any that the project names, which it cannot do for a lone PTX or cubin file.
+Variables environment_for(const BuildJob& job, const std::string& scripts) {
   const std::string lower = to_lower(scripts);
   const bool calls_nvcc_itself = job.build.system == BuildSystem::Make || contains(lower, "cuda_add_") ||
                                  contains(lower, "cuda_compile");
@@ -96,6 +102,34 @@ Strings generator_arguments(const BuildJob& job) {
   return chooses ? Strings{"-G", "Ninja"} : Strings();
 }
 
+// CMake keeps these paths, so the scripts also serve a build that the user starts there later.
+void add_launcher(const std::string& folder, BuildOptions& options, Variables& environment) {
+  const auto script = [&](const std::string& name, const std::string& compiler) {
+    std::string path = join_path(folder, name);
+    const std::string text =
+        fmt::format("#!/bin/sh\nexec ${{GPUBUILD_PROGRAM:+\"$GPUBUILD_PROGRAM\" {}}} {} \"$@\"\n",
+                    launcher_argument, compiler);
+    if (is_link(path) || try_read(path) != text) {
+      remove_path(path);
+      write_file(path, text);
+    }
+    make_executable(path);
+    return path;
+  };
+  const std::string launcher = script("gpubuild-launcher", "");
+  for (const char* name :
+       {"CMAKE_C_COMPILER_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER", "CMAKE_CUDA_COMPILER_LAUNCHER"}) {
+    if (!environment.has(name)) {
+      options.emplace(name, launcher);
+    }
+  }
+  // The old FindCUDA has no launcher.
+  if (environment.has("CUDA_HOME") && !environment.has("CUDA_NVCC_EXECUTABLE")) {
+    const std::string nvcc = join_path(environment.get("CUDA_HOME"), "bin/nvcc");
+    environment.set("CUDA_NVCC_EXECUTABLE", script("gpubuild-nvcc", quote_for_sh(nvcc)));
+  }
+}
+
 // Neither tool notices another toolchain, and Make does not notice other options.
 class LastSettings {
  public:
@@ -125,7 +159,10 @@ ProcessResult build_with_cmake(const BuildJob& job, BuildLog& log) {
     throw Error(folder + " is a link, so gpubuild cannot build there; remove it");
   }
   BuildOptions options = project_options(job);
-  const Variables environment = environment_for(job);
+  Variables environment = environment_for(job, all_scripts(job));
+  if (!job.hooks.empty()) {
+    add_launcher(folder, options, environment);
+  }
   options.merge(toolchain_entries(job));
   Strings configure{"cmake", "-S", ".", "-B", cmake_folder, "--no-warn-unused-cli", "-Wno-dev"};
   append(configure, generator_arguments(job));
@@ -159,7 +196,11 @@ ProcessResult build_with_make(const BuildJob& job, BuildLog& log) {
   if (settings.differ()) {
     words.emplace_back("--always-make");
   }
-  ProcessResult result = log.run(command_from(words, environment_for(job), job.folder()));
+  const std::string scripts = all_scripts(job);
+  if (!job.hooks.empty() && !options.contains("SHELL") && !contains(scripts, "SHELL")) {
+    words.push_back("SHELL=/bin/sh " + join_path(job.hooks, "make_shell.sh"));
+  }
+  ProcessResult result = log.run(command_from(words, environment_for(job, scripts), job.folder()));
   if (result.ok()) {
     settings.save();
   }

@@ -13,7 +13,12 @@ namespace gpubuild {
 namespace {
 
 Command python(const BuildJob& job, const Strings& arguments) {
-  return {job.toolchain.python.value().path, arguments, job.environment, job.folder()};
+  Command command{job.toolchain.python.value().path, arguments, job.environment, job.folder()};
+  if (!job.hooks.empty()) {
+    const std::string others = job.environment.get("PYTHONPATH");
+    command.environment.set("PYTHONPATH", job.hooks + (others.empty() ? "" : ":" + others));
+  }
+  return command;
 }
 
 // Relative, since PyTorch's Ninja files cannot hold every character that the project's own path may have.

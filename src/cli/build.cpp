@@ -7,9 +7,11 @@
 #include "build/on_import.h"
 #include "build/products.h"
 #include "build/setuptools.h"
+#include "build/speed_ups.h"
 #include "cli/commands.h"
 #include "cli/examination.h"
 #include "platform/file_lock.h"
+#include "platform/host.h"
 #include "project/profiles.h"
 #include "project/state_folder.h"
 
@@ -20,6 +22,7 @@ struct Options {
   std::string project = ".";
   std::string jobs;
   bool install = false;
+  bool plain = false;
   Strings command;
   Strings build_options;
   ChoiceOptions choice;
@@ -71,6 +74,12 @@ ProcessResult run_build(const Options& options, const BuildJob& job, BuildLog& l
   }
 }
 
+struct Built {
+  BuildJob job;
+  Strings products;
+  std::unique_ptr<SpeedUps> speed_ups;  // pip builds once more, and must do it the same way
+};
+
 // What the project's builds have come to so far.
 struct Progress {
   int exit_code = exit_ok;  // of the first that failed
@@ -78,27 +87,62 @@ struct Progress {
   Strings verified;
   bool verifies = true;
   Findings findings;
-  std::vector<std::pair<ProjectBuild, Strings>> products;
+  std::string compiled;
+  std::vector<Built> built;
 };
 
-void build_one(const Options& options, const BuildJob& job, BuildLog& log, Progress& progress) {
-  const BinaryStamps before = binaries_in(job);
-  const ProcessResult result = run_build(options, job, log);
-  if (!result.ok()) {
+struct Attempt {
+  ProcessResult result;
+  Strings products;
+  Verification verification;
+};
+
+Attempt attempt(const Options& options, const BuildJob& job, const BinaryStamps& before, BuildLog& log) {
+  Attempt made{run_build(options, job, log)};
+  if (made.result.ok()) {
+    made.products = products_between(before, binaries_in(job), job.build.prefix());
+    made.verification = verify_products(made.products, job);
+  }
+  return made;
+}
+
+// A command of the user's might not bear being run twice, and nothing here has met MSVC.
+bool allows_speed_ups(const Options& options) {
+  return !options.plain && options.command.empty() && host_os == Os::Linux;
+}
+
+void build_one(const Options& options, const BuildJob& plain_job, BuildLog& log, Progress& progress) {
+  const BinaryStamps before = binaries_in(plain_job);
+  BuildJob job = plain_job;
+  std::unique_ptr<SpeedUps> speed_ups = allows_speed_ups(options) ? std::make_unique<SpeedUps>(job) : nullptr;
+  Attempt made = attempt(options, job, before, log);
+  const bool does_not_load = std::ranges::any_of(made.verification.findings, [](const Finding& finding) {
+    return finding.id == "module-does-not-load";
+  });
+  if (speed_ups &&
+      (made.result.ok() ? does_not_load && speed_ups->compiled_any() : !speed_ups->failed_plainly())) {
+    log::progress("That did not work; building again without speed-ups, in case they are the cause");
+    speed_ups.reset();
+    job = plain_job;
+    made = attempt(options, job, before, log);
+  }
+  if (!made.result.ok()) {
     const bool is_nested = !job.build.prefix().empty();
-    progress.findings.push_back(log.failure(is_nested ? job.build.script : "the project's build", result));
+    progress.findings.push_back(
+        log.failure(is_nested ? job.build.script : "the project's build", made.result));
     if (progress.failed.empty()) {
-      progress.exit_code = result.exit_code > 0 ? result.exit_code : exit_usage;
+      progress.exit_code = made.result.exit_code > 0 ? made.result.exit_code : exit_usage;
     }
     progress.failed.push_back(job.build.script);
     return;
   }
-  const Strings products = products_between(before, binaries_in(job), job.build.prefix());
-  const Verification verification = verify_products(products, job);
-  append(progress.findings, verification.findings);
-  progress.verified.push_back(verification.summary);
-  progress.verifies &= !has_errors(verification.findings);
-  progress.products.emplace_back(job.build, products);
+  if (const std::string summary = speed_ups ? speed_ups->summary() : ""; !summary.empty()) {
+    progress.compiled += summary + "; ";
+  }
+  append(progress.findings, made.verification.findings);
+  progress.verified.push_back(made.verification.summary);
+  progress.verifies &= !has_errors(made.verification.findings);
+  progress.built.push_back({std::move(job), made.products, std::move(speed_ups)});
 }
 
 // One that fails does not stop the others. Returns the exit code.
@@ -113,22 +157,22 @@ int build_all(const Options& options, BuildJob job, Steps& steps, Findings& find
   Progress progress;
   for (const ProjectBuild& build : builds) {
     job.build = build;
-    log::progress(fmt::format("Building {}with {}; the log is {}",
-                              build.script.empty() ? "" : build.script + " ", count_of(job.jobs, "job"),
-                              log.path()));
+    log::progress(
+        fmt::format("Building {}with {}; the log is {}", build.script.empty() ? "" : build.script + " ",
+                    count_of(allows_speed_ups(options) ? job.fast_jobs : job.jobs, "job"), log.path()));
     build_one(options, job, log, progress);
   }
   append(findings, progress.findings);
   const std::string tally =
       builds.size() == 1 ? "" : fmt::format("{} of {} built; ", progress.verified.size(), builds.size());
-  record(steps, {"build", passed_if(progress.failed.empty()), tally + "the log is " + log.path()});
+  record(steps, {"build", passed_if(progress.failed.empty()),
+                 tally + progress.compiled + "the log is " + log.path()});
   if (!progress.verified.empty()) {
     record(steps, {"verify", passed_if(progress.verifies), join(progress.verified, "; ")});
   }
   if (options.install && !has_errors(findings)) {
-    for (const auto& [build, products] : progress.products) {
-      job.build = build;
-      append(findings, install_editable(job, products, log));
+    for (const Built& built : progress.built) {
+      append(findings, install_editable(built.job, built.products, log));
     }
     record(steps,
            {"install", passed_if(!has_errors(findings)), "editable, in " + job.toolchain.python->prefix});
@@ -178,6 +222,7 @@ Outcome build(const Options& options, const Context& context) {
       diagnosis.toolchain ? activated_environment(selection, context) : context.environment,
       parse_int(options.jobs).value_or(0));
   job.options = build_options;
+  job.uses_cache = context.cache.usable();
   const int exit_code = build_all(options, std::move(job), steps, findings);
   return steps_outcome(exit_code, steps, findings, selection.needs.folder, context);
 }
@@ -192,6 +237,7 @@ CommandSpec build_command() {
       {"-j,--jobs", "N", "Compile N files at once; by default as many as cores and memory allow",
        &options->jobs},
       {"--option", "NAME=VALUE", "Set this CMake or Make option; may be repeated", &options->build_options},
+      {"--plain", "", "Compile as the project does, with none of the speed-ups", &options->plain},
       {"--quick", "", "Skip the proof", &options->examine.quick},
       options->examine.no_patch_flag(),
       options->examine.require_gpu_flag()};

@@ -7,6 +7,7 @@
 #include "cli/ci_report.h"
 #include "cli/command_table.h"
 #include "cli/parser.h"
+#include "compile/launcher.h"
 #include "platform/console.h"
 #include "platform/host.h"
 #include "report/documents.h"
@@ -39,13 +40,14 @@ Context context_for(const CommonOptions& options, const Variables& environment) 
   if (options.verbose || options.quiet) {
     log::set_level(options.verbose ? log::Level::Verbose : log::Level::Quiet);
   }
-  return {.json = options.json,
-          .redact = options.redact,
-          .quiet = options.quiet,
-          .verbose = options.verbose,
-          .style = Style::choose(options.color, environment, is_terminal(Stream::Out)),
-          .environment = environment,
-          .cache = Cache(Cache::default_folder(environment), !options.no_cache)};
+  return {
+      .json = options.json,
+      .redact = options.redact,
+      .quiet = options.quiet,
+      .verbose = options.verbose,
+      .style = Style::choose(options.color, environment, is_terminal(Stream::Out)),
+      .environment = environment,
+      .cache = Cache(Cache::default_folder(environment), !options.no_cache, Cache::limit_from(environment))};
 }
 
 // Read from the words themselves, since bad usage stops the parser early.
@@ -63,6 +65,9 @@ int run_command_line(const Strings& arguments) {
   };
   log::set_filter(shown);
   try {
+    if (arguments.size() > 1 && arguments.front() == launcher_argument) {
+      return launch_compiler({arguments.begin() + 1, arguments.end()}, environment);
+    }
     CommonOptions options;
     const std::vector<CommandSpec> commands = all_commands();
     const Parsed parsed = parse_command_line(arguments, commands, options.flags());

@@ -1,10 +1,14 @@
 #include "platform/cache.h"
 
+#include <algorithm>
+#include <tuple>
+
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/path.h"
 #include "base/release.h"
+#include "platform/file_times.h"
 #include "platform/files.h"
 #include "platform/writing.h"
 
@@ -15,6 +19,8 @@ namespace {
 constexpr std::string_view terminator("\0", 1);
 constexpr std::size_t checksum_size = 32;
 constexpr std::size_t entry_limit = std::size_t{1} << 30;
+// Small entries count as this much, which bounds their number too.
+constexpr std::uint64_t least_size = std::uint64_t{256} << 10;
 
 std::string_view take_field(std::string_view& rest) {
   const std::string_view field = before(rest, terminator);
@@ -37,6 +43,34 @@ std::string Cache::default_folder(const Variables& environment) {
   return is_absolute(home) ? join_path(home, ".cache/gpubuild") : "";
 }
 
+std::uint64_t Cache::limit_from(const Variables& environment) {
+  const std::string text = environment.get("GPUBUILD_CACHE_LIMIT_MB");
+  if (!text.empty() && parse_int(text).value_or(-1) < 0) {
+    throw Error("GPUBUILD_CACHE_LIMIT_MB is '" + text + "', which is not a number of megabytes");
+  }
+  return text.empty() ? default_limit : static_cast<std::uint64_t>(parse_int(text).value()) << 20;
+}
+
+void Cache::trim(const std::string& kind_folder) const {
+  std::vector<std::tuple<FileTime, std::string, std::uint64_t>> entries;
+  for (const FolderEntry& entry : list_folder(kind_folder)) {
+    // The folder may be one that the user keeps other things in.
+    if (entry.name.size() == checksum_size &&
+        entry.name.find_first_not_of("0123456789abcdef") == std::string::npos) {
+      const std::string path = join_path(kind_folder, entry.name);
+      entries.emplace_back(time_written(path), path, std::max(file_size(path).value_or(0), least_size));
+    }
+  }
+  std::ranges::sort(entries, std::greater());
+  std::uint64_t total = 0;
+  for (const auto& [time, path, size] : entries) {
+    total += size;
+    if (total > limit_) {
+      remove_path(path);
+    }
+  }
+}
+
 std::string Cache::entry_path(std::string_view kind, const Strings& key) const {
   return join_path(join_path(folder_, kind),
                    hash_of(join(key, terminator).append(terminator).append(release_version())));
@@ -56,6 +90,7 @@ std::optional<std::string> Cache::load(std::string_view kind, const Strings& key
       return std::nullopt;
     }
   }
+  touch(entry_path(kind, key));
   entry->erase(0, entry->size() - rest.size());
   return entry;
 }
@@ -72,12 +107,16 @@ void Cache::store(std::string_view kind, const Strings& key, std::string_view va
     }
   }
   body.append(terminator).append(value);
+  if (body.size() + checksum_size > std::min<std::uint64_t>(limit_, entry_limit)) {
+    return;
+  }
   try {
     const std::string path = entry_path(kind, key);
     if (!is_file(path) || is_link(path)) {
       remove_path(path);
     }
     write_file(path, hash_of(body) + body);
+    trim(parent_of(path));
   } catch (const Error& error) {
     log::detail(std::string("not cached: ") + error.what());
   }

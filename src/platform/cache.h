@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,11 +11,16 @@
 namespace gpubuild {
 
 // Bytes stored under a key. It never fails: a damaged entry is a miss and an unwritable folder stores
-// nothing.
+// nothing. Each kind of entry keeps within a size limit, by losing those used longest ago.
 class Cache {
  public:
   // With `enabled` false nothing is read or stored.
-  Cache(std::string folder, bool enabled) : folder_(std::move(folder)), enabled_(enabled) {}
+  Cache(std::string folder, bool enabled, std::uint64_t limit = default_limit)
+      : folder_(std::move(folder)), enabled_(enabled), limit_(limit) {}
+
+  static constexpr std::uint64_t default_limit = std::uint64_t{2} << 30;
+  // GPUBUILD_CACHE_LIMIT_MB, in bytes. Throws Error if it is no number.
+  static std::uint64_t limit_from(const Variables& environment);
 
   // GPUBUILD_CACHE_DIR, else the user's cache folder; empty if there is neither.
   static std::string default_folder(const Variables& environment);
@@ -26,13 +32,15 @@ class Cache {
              const Strings& input_files = {}) const;
 
   const std::string& folder() const { return folder_; }
+  bool usable() const { return enabled_ && !folder_.empty(); }
 
  private:
-  bool usable() const { return enabled_ && !folder_.empty(); }
+  void trim(const std::string& kind_folder) const;
   std::string entry_path(std::string_view kind, const Strings& key) const;
 
   std::string folder_;
   bool enabled_;
+  std::uint64_t limit_;
 };
 
 }  // namespace gpubuild

@@ -27,7 +27,7 @@
 
 namespace gpubuild {
 
-FileLock::FileLock(const std::string& path) {
+FileLock::FileLock(const std::string& path, Wait wait) {
 #ifdef _WIN32
   make_folders(parent_of(path));
   // Opening without sharing is the lock.
@@ -35,6 +35,10 @@ FileLock::FileLock(const std::string& path) {
   while (_wsopen_s(&descriptor_, native_path(path).c_str(), _O_RDWR | _O_CREAT | _O_NOINHERIT, _SH_DENYRW,
                    _S_IREAD | _S_IWRITE) != 0 &&
          _doserrno == sharing_violation) {
+    if (wait == Wait::No) {
+      is_held_ = false;
+      return;
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
 #else
@@ -42,7 +46,11 @@ FileLock::FileLock(const std::string& path) {
     make_folders(parent_of(path));
     descriptor_ = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
     // Any other failure means a file system without locks, as on some clusters, where work must go on.
-    while (descriptor_ >= 0 && flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) {
+    while (descriptor_ >= 0 && flock(descriptor_, wait == Wait::Yes ? LOCK_EX : LOCK_EX | LOCK_NB) != 0) {
+      if (errno != EINTR) {
+        is_held_ = errno != EWOULDBLOCK;
+        break;
+      }
     }
     // The last holder may have removed the file.
     struct stat held = {};
@@ -58,7 +66,9 @@ FileLock::FileLock(const std::string& path) {
 
 FileLock::~FileLock() {
 #ifdef _WIN32
-  _close(descriptor_);
+  if (is_held_) {
+    _close(descriptor_);
+  }
 #else
   close(descriptor_);
 #endif

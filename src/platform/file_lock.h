@@ -8,13 +8,19 @@ namespace gpubuild {
 // process ends, however that happens.
 class FileLock {
  public:
-  explicit FileLock(const std::string& path);
+  enum class Wait : bool { No, Yes };
+
+  explicit FileLock(const std::string& path, Wait wait = Wait::Yes);
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;
   ~FileLock();
 
+  // False only if another process has it and there was no waiting.
+  bool is_held() const { return is_held_; }
+
  private:
   int descriptor_ = -1;
+  bool is_held_ = true;
 };
 
 }  // namespace gpubuild

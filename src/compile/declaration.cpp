@@ -1,0 +1,551 @@
+#include "compile/declaration.h"
+
+#include <algorithm>
+
+#include "base/lists.h"
+#include "compile/mentions.h"
+#include "compile/pruning_facts.h"
+
+namespace gpubuild {
+namespace {
+
+bool is_class_key(std::string_view token) {
+  return token == "class" || token == "struct" || token == "union" || token == "enum";
+}
+
+// A name such as `a::b<c>::d<e>`.
+struct QualifiedName {
+  std::vector<int> qualifiers;
+  int last = -1;       // -1 if it ends in an operator, or is no name
+  int arguments = -1;  // the '<' after `last`
+  int end = -1;        // -1 if its angle brackets are not understood
+};
+
+QualifiedName read_name(const Preprocessed& code, int at, int limit) {
+  QualifiedName name;
+  for (at += code[at] == "::" ? 1 : 0;; ++at) {
+    at += code.is_any(at, {"template", "~"}) ? 1 : 0;
+    if (!code.is_word(at) || code[at] == "operator") {
+      name.end = at;
+      return name;
+    }
+    const int word = at++;
+    const int arguments = code[at] == "<" ? at : -1;
+    at = arguments < 0 ? at : code.after_angles(at, limit);
+    if (code[at] != "::") {
+      return {name.qualifiers, word, arguments, at};
+    }
+    name.qualifiers.push_back(word);
+  }
+}
+
+// From its key to past its name.
+QualifiedName read_class_name(const Preprocessed& code, int key, int limit) {
+  const bool is_scoped_enum = code[key] == "enum" && is_class_key(code[key + 1]);
+  QualifiedName name = read_name(code, code.after_attributes(key + (is_scoped_enum ? 2 : 1)), limit);
+  name.end += code.is_any(name.end, {"final", "__final"}) ? 1 : 0;
+  return name;
+}
+
+// The '{' of the class or enumeration that is defined at `key`; -1 if it is only named there.
+int class_body(const Preprocessed& code, int key, int limit) {
+  int at = read_class_name(code, key, limit).end;
+  if (code[at] == ":") {
+    // A base's arguments may hold braces, but what follows those is part of an expression.
+    while (at < limit && code[at] != ";" &&
+           (code[at] != "{" || !(code.is_word(code.next(at)) || code[code.next(at)] == ";"))) {
+      at = code.next(at);
+    }
+  }
+  return at < limit && code[at] == "{" ? at : -1;
+}
+
+bool opens_requirements(const Preprocessed& code, int brace) {
+  const int keyword = code[brace - 1] == ")" ? code.partner(brace - 1) - 1 : brace - 1;
+  return code[keyword] == "requires" && code.is_any(keyword - 1, {"requires", "&&", "||"});
+}
+
+class Reader {
+ public:
+  Reader(const Preprocessed& code, int begin, int end, const Surroundings& around, Names& names)
+      : code_(code), begin_(begin), end_(end), around_(around), names_(names) {}
+
+  DeclarationFacts read() {
+    facts_.is_template = around_.is_template;
+    const bool is_inert = read_head() && !is_virtual_;
+    if (is_function_ && code_[end_ - 1] == "}" && !is_constant_ && !needs_its_body()) {
+      facts_.function_body = code_.partner(end_ - 1);
+    }
+    if (is_inert && !has_emitting_attribute()) {
+      facts_.condition = std::move(condition_);
+    }
+    return std::move(facts_);
+  }
+
+ private:
+  // Each of these returns whether the declaration does nothing unless it is used.
+  bool read_head() {
+    for (int at = begin_; at < end_;) {
+      at = code_.after_attributes(at);
+      const std::string_view token = code_[at];
+      if (token == "template") {
+        at = after_template_header(at);
+      } else if (token == "using") {
+        return read_using(at + 1);
+      } else if (token == "namespace") {
+        names_.kinds(code_.name(at + 1)).is_namespace = true;
+        condition_.names = {mention_of(code_.name(at + 1), Role::Namespace)};
+        return true;
+      } else if (token == "static_assert") {
+        return read_assertion(at);
+      } else if (token == "virtual") {
+        is_virtual_ = true;
+        ++at;
+      } else if (note_specifier(at)) {
+        at = code_.is_any(at, {"decltype", "__decltype", "__typeof", "__typeof__", "explicit", "requires"}) &&
+                     code_[at + 1] == "("
+                 ? code_.next(at + 1)
+                 : at + 1;
+      } else if (is_class_key(token)) {
+        const QualifiedName name = read_class_name(code_, at, end_);
+        if (const int body = class_body(code_, at, end_);
+            body >= 0 || name.end == end_ - 1 ||
+            (token == "enum" && code_[name.end] == ":" && !around_.is_class)) {
+          return read_class(at, name, body);
+        }
+        declare_type({.last = name.last}, false);
+        at = code_[name.end] == ":" ? -1 : name.end;
+      } else if (code_.is_word(at) || token == "::" || token == "~") {
+        const QualifiedName name = read_name(code_, at, end_);
+        at = code_.after_attributes(name.end);
+        if (name.last < 0 && code_[at] == "operator") {
+          return read_operator(name, at + 1);
+        }
+        if (name.last >= 0 && code_.is_any(at, {"(", ";", "=", ",", "[", "{", ":"})) {
+          return read_declarator(name, at);
+        }
+      } else if (token == "(" && !(has_constraint_ && code_.is_any(at - 1, {"&&", "||"}))) {
+        return read_nested_declarator(at);
+      } else {
+        at = code_.next(at);
+      }
+      if (at < 0) {
+        return false;
+      }
+    }
+    return false;
+  }
+
+  int after_template_header(int at) {
+    if (code_[at + 1] != "<") {
+      // An explicit instantiation emits code.
+      return is_extern_ ? at + 1 : -1;
+    }
+    const int end = code_.after_angles(at + 1, end_);
+    for (int word = at + 2; word < end; word = code_.next(word)) {
+      if (code_.is_word(word) && (code_.is_word(word - 1) || code_.is_any(word - 1, {"...", ">"})) &&
+          code_.is_any(word + 1, {",", ">", "="})) {
+        template_parameters_.push_back(code_.name(word));
+      }
+    }
+    facts_.is_template |= end != at + 3;
+    return end;
+  }
+
+  bool note_specifier(int at) {
+    const std::string_view token = code_[at];
+    bool* const flag = token == "typedef"                                       ? &is_typedef_
+                       : token == "extern"                                      ? &is_extern_
+                       : token == "static"                                      ? &is_static_
+                       : token == "friend"                                      ? &is_friend_
+                       : token == "const"                                       ? &is_const_
+                       : token == "requires"                                    ? &has_constraint_
+                       : code_.is_any(at, {"inline", "__inline", "__inline__"}) ? &is_inline_
+                       : code_.is_any(at, {"constexpr", "consteval"})           ? &is_constant_
+                                                                                : nullptr;
+    if (flag != nullptr) {
+      *flag = true;
+    }
+    is_explicit_ |= token == "explicit" && code_[at + 1] != "(";
+    return flag != nullptr ||
+           code_.is_any(at, {"decltype", "__decltype", "__typeof", "__typeof__", "explicit", "typename"});
+  }
+
+  bool read_assertion(int at) {
+    for (; at < end_; ++at) {
+      if (code_.is_word(at)) {
+        add_subject(at, Subject::Place::Qualifier);
+      }
+    }
+    return !around_.is_class;
+  }
+
+  bool read_using(int at) {
+    if (code_[at] == "namespace") {
+      return true;
+    }
+    if (code_[code_.after_attributes(at + 1)] == "=") {
+      const QualifiedName type = read_name(code_, code_.after_attributes(at + 1) + 1, end_);
+      const bool keeps_name = code_[type.last] == code_[at] && type.end == end_ - 1;
+      declare(at, keeps_name ? nullptr : &Kinds::alias);
+      return true;
+    }
+    if (around_.is_class) {
+      // It may inherit constructors.
+      mark_convertible();
+      return false;
+    }
+    const QualifiedName name = read_name(code_, at, end_);
+    declare(name.last);
+    return name.last >= 0 && name.end == end_ - 1;
+  }
+
+  bool read_class(int key, const QualifiedName& name, int body) {
+    declare_type(name, true);
+    add_subjects(name);
+    if (body < 0) {
+      return true;
+    }
+    facts_.class_name = name.last;
+    facts_.class_body = body;
+    facts_.is_enumeration = code_[key] == "enum";
+    if (facts_.is_enumeration) {
+      for (int at = body + 1; at < code_.partner(body); at = code_.next(at)) {
+        if (code_.is_any(at - 1, {"{", ","}) && code_.is_word(at)) {
+          mark(at, &Kinds::value);
+          if (!is_class_key(code_[key + 1])) {
+            declare(at);
+          }
+        }
+      }
+    }
+    if (is_typedef_) {
+      declare_all(code_.next(body), end_, &Kinds::alias);
+    }
+    // An unnamed member type takes a number, which mangled names hold.
+    return is_typedef_ ||
+           (code_.next(body) == end_ - 1 && (name.last >= 0 || (!around_.is_class && facts_.is_enumeration)));
+  }
+
+  bool read_operator(const QualifiedName& name, int symbol) {
+    int open = code_[symbol] == "(" ? symbol + 2 : symbol;
+    while (open < end_ && code_[open] != "(") {
+      open = code_.next(open);
+    }
+    is_function_ = true;
+    if (open >= end_ || around_.is_class || !is_unemitted_function(open)) {
+      return false;
+    }
+    add_subjects(name);
+    if (name.qualifiers.empty() && !code_.is_word(symbol) && !code_[symbol].starts_with('"')) {
+      for (int at = symbol; at < open; ++at) {
+        facts_.operator_symbol += code_[at];
+      }
+      add_subjects_among(open + 1, code_.partner(open), Subject::Place::ConvertedParameter);
+      facts_.hides = !condition_.subjects.empty();
+    }
+    return true;
+  }
+
+  bool read_declarator(const QualifiedName& name, int at) {
+    const int rest = code_.next(at);
+    if (code_[at] == "(" && (code_.is_any(at + 1, {"*", "&"}) || code_[rest] == "(" ||
+                             (code_[rest] == "[" && code_[rest + 1] != "["))) {
+      return read_nested_declarator(at);
+    }
+    add_subjects(name);
+    if (code_[at] == "(" && !is_typedef_) {
+      is_function_ = true;
+      if (!name.qualifiers.empty() && code_[name.last] == code_[name.qualifiers.back()]) {
+        return is_unemitted_function(at);
+      }
+      if (around_.class_name >= 0 && code_[name.last] == code_[around_.class_name]) {
+        note_constructor(at);
+        return false;
+      }
+      if (code_[begin_] == "template" || facts_.is_template || is_extern_ || code_[end_ - 1] == "}" ||
+          holds_parameters(name, at)) {
+        declare(name);
+        facts_.function_name = name.last;
+        if (!around_.is_class && name.qualifiers.empty()) {
+          add_subjects_among(at + 1, code_.partner(at), Subject::Place::Parameter);
+          facts_.hides = name.arguments < 0 && !condition_.subjects.empty();
+        }
+        return is_unemitted_function(at);
+      }
+    }
+    const auto kind = is_typedef_ ? &Kinds::alias : &Kinds::value;
+    declare(name);
+    mark(name.last, kind);
+    const bool is_inert =
+        (is_static_ || is_const_) && !is_extern_ && name.qualifiers.empty() && holds_plain_data(at);
+    bool has_initializer = false;
+    for (; at < end_ && code_[at] != ","; at = code_.next(at)) {
+      has_initializer |= code_.is_any(at, {"=", "{"});
+    }
+    // A comma may also be one of the initializer's template arguments, which then count as names too.
+    declare_all(at, end_, is_typedef_ ? kind : nullptr);
+    if (around_.is_class) {
+      facts_.runs_at_start_up = is_static_ && is_inline_ && !is_constant_ && !facts_.is_template;
+      return is_typedef_;
+    }
+    return is_typedef_ || is_inert || facts_.is_template || (is_extern_ && !has_initializer && at >= end_) ||
+           (is_constant_ && !is_extern_ && (is_inline_ || name.qualifiers.empty()));
+  }
+
+  // A number, or an array whose initializer calls nothing.
+  bool holds_plain_data(int at) const {
+    for (int inner = at; inner < end_; ++inner) {
+      if (code_.is_word(inner) && code_.is_any(inner + 1, {"(", "{"}) && code_[inner] != "sizeof") {
+        return false;
+      }
+    }
+    return code_[code_[at] == "[" ? code_.next(at) : at] == "=" &&
+           (code_[at] == "[" || code_[at + 1] == "{" || is_digit(code_[at + 1][0]));
+  }
+
+  // As in `void (*name)(int)`.
+  bool read_nested_declarator(int open) {
+    if (!is_typedef_) {
+      return false;
+    }
+    declare_all(open, code_.partner(open), &Kinds::alias);
+    return ends_without_second_declarator(open);
+  }
+
+  bool is_unemitted_function(int open) const {
+    const bool has_body = code_[end_ - 1] == "}" || code_[end_ - 2] == "}" || code_[end_ - 2] == "default";
+    const bool is_discardable = facts_.is_template || is_inline_ || is_constant_ || is_static_ ||
+                                around_.is_class || around_.is_unnamed_namespace;
+    return has_body ? is_discardable : ends_without_second_declarator(open);
+  }
+
+  bool ends_without_second_declarator(int at) const {
+    while (at >= 0 && at < end_ && code_[at] != ",") {
+      at = code_[at] == "<" ? code_.after_angles(at, end_) : code_.next(at);
+    }
+    return at >= end_;
+  }
+
+  // `T a(b);` declares a function if b is a type, and otherwise a variable.
+  bool holds_parameters(const QualifiedName& function, int open) const {
+    const int first = code_.after_attributes(open + 1);
+    if (code_.is_any(first, {")", "...", "const", "struct", "enum"}) || code_[function.last - 1] == "void") {
+      return true;
+    }
+    const QualifiedName type = read_name(code_, first, end_);
+    if (type.last < 0 || type.end < 0 || code_.is_any(first, {"new", "sizeof", "not"})) {
+      return false;
+    }
+    const NameKinds& kinds = names_.kinds(code_.name(type.last));
+    const bool is_type = kinds.is_type() ||
+                         code_.is_any(type.last, {"void", "bool", "char", "int", "long", "float", "double"});
+    return code_.is_word(type.end) || (is_type && code_.is_any(type.end, {"*", "&", "&&"})) ||
+           (is_type && !kinds.free.value && (type.qualifiers.empty() || !kinds.member.value) &&
+            code_.is_any(type.end, {",", ")", "="}));
+  }
+
+  void note_constructor(int open) {
+    const int close = code_.partner(open);
+    int second = element_end(open + 1, close);
+    const bool is_copy = code_[open + (code_[open + 1] == "const" ? 2 : 1)] == code_[around_.class_name] &&
+                         code_.is_any(open + (code_[open + 1] == "const" ? 3 : 2), {"&", "&&"});
+    bool takes_one = second < 0 || second == close;
+    for (; !takes_one && second < close; ++second) {
+      takes_one = code_.is_any(second, {"=", "..."});
+    }
+    if (takes_one && close > open + 1 && !is_explicit_ && !is_copy) {
+      mark_convertible();
+    }
+  }
+
+  void mark_convertible() {
+    if (around_.class_name >= 0) {
+      names_.kinds(code_.name(around_.class_name)).is_convertible = true;
+    }
+  }
+
+  // The comma after a parameter or an argument, or `limit`; -1 if that is not understood.
+  int element_end(int at, int limit) const {
+    while (at >= 0 && at < limit && code_[at] != ",") {
+      at = code_[at] == "<" ? code_.after_angles(at, limit) : code_.next(at);
+    }
+    return at;
+  }
+
+  void add_subjects(const QualifiedName& name) {
+    for (const int qualifier : name.qualifiers) {
+      add_subject(qualifier, Subject::Place::Qualifier);
+    }
+    if (name.arguments >= 0) {
+      add_subjects_among(name.arguments + 1, code_.after_angles(name.arguments, end_) - 1,
+                         Subject::Place::Argument);
+    }
+  }
+
+  // The parameters or arguments that are a class or a reference to one, and nothing more.
+  void add_subjects_among(int at, int limit, Subject::Place place, bool is_nested = false) {
+    for (int end = 0; at < limit && (end = element_end(at, limit)) >= 0; at = end + 1) {
+      const QualifiedName type = read_name(code_, at + (code_[at] == "const" ? 1 : 0), end);
+      int rest = type.end;
+      rest += code_[rest] == "const" ? 1 : 0;
+      rest += code_.is_any(rest, {"&", "&&"}) ? 1 : 0;
+      const bool is_writable = code_[at] != "const" && code_[type.end] == "&";
+      rest += place != Subject::Place::Argument && rest < end && code_.is_word(rest) ? 1 : 0;
+      if (type.last >= 0 && rest == end) {
+        const int first = type.arguments + 1;
+        const bool is_deduced =
+            type.arguments >= 0 && is_template_parameter(first) && code_.is_any(first + 1, {",", ">", "..."});
+        // Braces make any class without naming it, and a function takes them where an operator does not.
+        if (place != Subject::Place::Parameter || is_deduced || is_writable) {
+          const bool is_exact = place == Subject::Place::ConvertedParameter && (is_deduced || is_writable);
+          add_subject(type.last, is_exact ? Subject::Place::Parameter : place);
+          for (const int qualifier : type.qualifiers) {
+            add_subject(qualifier, Subject::Place::Namespace);
+          }
+          if (place == Subject::Place::Argument && type.arguments >= 0 && !is_nested &&
+              !names_.kinds(code_.name(type.last)).free.alias) {
+            add_subjects_among(type.arguments + 1, type.end - 1, place, true);
+          }
+        }
+      }
+    }
+  }
+
+  void add_subject(int at, Subject::Place place) {
+    if (!is_template_parameter(at)) {
+      Roles roles = roles_of(code_, at, names_);
+      roles.member &= around_.is_class || code_[at - 1] == "::";
+      condition_.subjects.push_back({code_.name(at), place, roles});
+    }
+  }
+
+  bool is_template_parameter(int at) const {
+    return code_.is_word(at) && has(template_parameters_, code_.name(at));
+  }
+
+  void mark(int at, bool Kinds::* kind) {
+    if (at >= 0 && kind != nullptr) {
+      NameKinds& both = names_.kinds(code_.name(at));
+      Kinds& kinds = role() == Role::Member ? both.member : both.free;
+      kinds.*kind = true;
+    }
+  }
+
+  void declare(int at, bool Kinds::* kind = nullptr) {
+    mark(at, kind);
+    if (at >= 0) {
+      condition_.names.push_back(mention_of(code_.name(at), role()));
+    }
+  }
+
+  Role role() const { return around_.is_class && !is_friend_ ? Role::Member : Role::Free; }
+
+  void declare(const QualifiedName& name) {
+    if (name.qualifiers.empty()) {
+      declare(name.last);
+      return;
+    }
+    const Roles roles = roles_of(code_, name.last, names_);
+    if (roles.member) {
+      condition_.names.push_back(mention_of(code_.name(name.last), Role::Member));
+    }
+    if (roles.free) {
+      condition_.names.push_back(mention_of(code_.name(name.last), Role::Free));
+    }
+  }
+
+  // A qualified one was declared before, and `struct Name*` in a class is no member.
+  void declare_type(const QualifiedName& name, bool stands_alone) {
+    if (name.last >= 0 && (stands_alone || !around_.is_class)) {
+      declare(name);
+      if (name.qualifiers.empty()) {
+        mark(name.last, &Kinds::type);
+      }
+    }
+  }
+
+  void declare_all(int begin, int end, bool Kinds::* kind) {
+    for (int at = begin; at < end; ++at) {
+      if (code_.is_word(at)) {
+        declare(at, kind);
+      }
+    }
+  }
+
+  // Its type comes from it, or it is no host code.
+  bool needs_its_body() const {
+    for (int at = begin_; at < code_.partner(end_ - 1); ++at) {
+      if (code_.is_any(at, {"auto", "try"}) ||
+          (code_.is_any(at, {"device", "global"}) && code_[at - 2] == "(")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  // A kernel that is no template is emitted too.
+  bool has_emitting_attribute() const {
+    for (int at = begin_; at < end_; at = code_.next(at)) {
+      for (int inner = at, end = code_.after_attributes(at); inner < end; ++inner) {
+        std::string_view word = code_[inner];
+        word = word.starts_with("__") && word.ends_with("__") ? word.substr(2, word.size() - 4) : word;
+        if (has(pruning_facts().emitting_attributes, word) || (word == "global" && !facts_.is_template)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  const Preprocessed& code_;
+  int begin_;
+  int end_;
+  const Surroundings& around_;
+  Names& names_;
+  DeclarationFacts facts_;
+  Condition condition_;
+  std::vector<NameId> template_parameters_;
+  bool is_typedef_ = false;
+  bool is_extern_ = false;
+  bool is_static_ = false;
+  bool is_virtual_ = false;
+  bool is_function_ = false;
+  bool is_friend_ = false;
+  bool is_const_ = false;
+  bool is_inline_ = false;
+  bool is_constant_ = false;
+  bool is_explicit_ = false;
+  bool has_constraint_ = false;
+};
+
+}  // namespace
+
+// At a semicolon, or at a function's body, which the start of another declaration follows.
+int declaration_end(const Preprocessed& code, int begin, int limit) {
+  bool has_constraint = false;
+  for (int at = begin; at < limit; at = code.next(at)) {
+    const std::string_view token = code[at];
+    if (token == ";") {
+      return at + 1;
+    }
+    if (is_class_key(token) && !code.is_any(at - 1, {"<", ","})) {
+      at = std::max(at, class_body(code, at, limit));
+    } else if (token == "{" && !(has_constraint && opens_requirements(code, at))) {
+      const int next = code.next(at);
+      if ((code.is_word(next) && !code.is_any(next, {"catch", "and", "or"})) ||
+          code.is_any(next, {"::", "~"}) || (code[next] == "[" && code[next + 1] == "[")) {
+        return next;
+      }
+    }
+    has_constraint |= token == "requires" && code[at - 1] != "&&";
+  }
+  return limit;
+}
+
+DeclarationFacts read_declaration(const Preprocessed& code, int begin, int end, const Surroundings& around,
+                                  Names& names) {
+  return Reader(code, begin, end, around, names).read();
+}
+
+}  // namespace gpubuild

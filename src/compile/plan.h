@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "compile/invocation.h"
+
+namespace gpubuild {
+
+// One compile as separate commands, so that the preprocessed texts can be pruned between them. The commands
+// are for a POSIX shell.
+struct CompilePlan {
+  std::vector<std::pair<std::string, std::string>> variables;
+  Strings preprocessors;
+  Strings texts;                // the file that each of those writes
+  std::vector<Strings> stages;  // then these, in order; one stage's commands may run together
+  std::string warnings;         // nvcc's own, about its flags
+};
+
+// Intermediate files go into `folder`. Pure.
+CompilePlan plan_for_host(const Invocation& invocation, const std::string& folder);
+// The call that makes nvcc print its commands instead of running them. Pure.
+Strings nvcc_dry_run(const Invocation& invocation, const std::string& folder);
+// From what that printed. Nothing if it holds a step that only nvcc can take. Pure.
+std::optional<CompilePlan> plan_for_nvcc(const Invocation& invocation, std::string_view dry_run);
+
+// A command's words with their quotes taken off. Nothing is expanded. Pure.
+Strings shell_words(std::string_view command);
+
+}  // namespace gpubuild
