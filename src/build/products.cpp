@@ -79,20 +79,33 @@ bool lacks_only_driver(const ProcessResult& result) {
   return contains(result.output, "libcuda.so.1: cannot open");
 }
 
-void check_loading(const Strings& modules, const BuildJob& job, Verification& verification) {
-  Strings loaded;
+ProcessResult load(const Strings& modules, const BuildJob& job) {
+  Strings arguments{"-B", "-c", std::string(embedded_file("src/scripts/load_module.py")),
+                    job.toolchain.torch ? "torch" : "plain"};
   for (const std::string& file : modules) {
     const std::string path = join_path(job.needs.folder, file);
     const ModuleName module = module_name(path);
-    const ProcessResult result =
-        run_process({.program = job.toolchain.python->path,
-                     .arguments = {"-B", "-c", std::string(embedded_file("src/scripts/load_module.py")), path,
-                                   module.name, module.import_root, job.toolchain.torch ? "torch" : "plain"},
-                     .environment = job.environment,
-                     .folder = parent_of(job.scratch),
-                     .time_limit = std::chrono::minutes(5)});
-    if (result.ok() && contains(result.output, "gpubuild: loaded")) {
-      loaded.push_back(module.name);
+    append(arguments, {path, module.name, module.import_root});
+  }
+  return run_process({.program = job.toolchain.python->path,
+                      .arguments = arguments,
+                      .environment = job.environment,
+                      .folder = parent_of(job.scratch),
+                      .time_limit = std::chrono::minutes(5)});
+}
+
+bool has_loaded(const ProcessResult& result) {
+  return result.ok() && contains(result.output, "gpubuild: loaded");
+}
+
+void check_loading(const Strings& modules, const BuildJob& job, Verification& verification) {
+  // Where Python can fork, all share one import of PyTorch.
+  const bool all_load = modules.size() > 1 && job.toolchain.os == Os::Linux && has_loaded(load(modules, job));
+  Strings loaded;
+  for (const std::string& file : modules) {
+    const ProcessResult result = all_load ? ProcessResult() : load({file}, job);
+    if (all_load || has_loaded(result)) {
+      loaded.push_back(module_name(join_path(job.needs.folder, file)).name);
     } else if (lacks_only_driver(result)) {
       verification.findings.push_back({"no-gpu", Severity::Warning,
                                        "the result was not loaded: it needs the NVIDIA driver", "",

@@ -14,7 +14,7 @@ namespace {
 
 Command python(const BuildJob& job, const Strings& arguments) {
   Command command{job.toolchain.python.value().path, arguments, job.environment, job.folder()};
-  if (!job.hooks.empty()) {
+  if (!job.hooks.empty() && job.toolchain.python->version >= Version{3, 6}) {
     const std::string others = job.environment.get("PYTHONPATH");
     command.environment.set("PYTHONPATH", job.hooks + (others.empty() ? "" : ":" + others));
   }

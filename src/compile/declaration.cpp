@@ -5,70 +5,20 @@
 #include "base/lists.h"
 #include "compile/mentions.h"
 #include "compile/pruning_facts.h"
+#include "compile/shapes.h"
 
 namespace gpubuild {
 namespace {
 
-bool is_class_key(std::string_view token) {
-  return token == "class" || token == "struct" || token == "union" || token == "enum";
-}
-
-// A name such as `a::b<c>::d<e>`.
-struct QualifiedName {
-  std::vector<int> qualifiers;
-  int last = -1;       // -1 if it ends in an operator, or is no name
-  int arguments = -1;  // the '<' after `last`
-  int end = -1;        // -1 if its angle brackets are not understood
-};
-
-QualifiedName read_name(const Preprocessed& code, int at, int limit) {
-  QualifiedName name;
-  for (at += code[at] == "::" ? 1 : 0;; ++at) {
-    at += code.is_any(at, {"template", "~"}) ? 1 : 0;
-    if (!code.is_word(at) || code[at] == "operator") {
-      name.end = at;
-      return name;
-    }
-    const int word = at++;
-    const int arguments = code[at] == "<" ? at : -1;
-    at = arguments < 0 ? at : code.after_angles(at, limit);
-    if (code[at] != "::") {
-      return {name.qualifiers, word, arguments, at};
-    }
-    name.qualifiers.push_back(word);
-  }
-}
-
-// From its key to past its name.
-QualifiedName read_class_name(const Preprocessed& code, int key, int limit) {
-  const bool is_scoped_enum = code[key] == "enum" && is_class_key(code[key + 1]);
-  QualifiedName name = read_name(code, code.after_attributes(key + (is_scoped_enum ? 2 : 1)), limit);
-  name.end += code.is_any(name.end, {"final", "__final"}) ? 1 : 0;
-  return name;
-}
-
-// The '{' of the class or enumeration that is defined at `key`; -1 if it is only named there.
-int class_body(const Preprocessed& code, int key, int limit) {
-  int at = read_class_name(code, key, limit).end;
-  if (code[at] == ":") {
-    // A base's arguments may hold braces, but what follows those is part of an expression.
-    while (at < limit && code[at] != ";" &&
-           (code[at] != "{" || !(code.is_word(code.next(at)) || code[code.next(at)] == ";"))) {
-      at = code.next(at);
-    }
-  }
-  return at < limit && code[at] == "{" ? at : -1;
-}
-
-bool opens_requirements(const Preprocessed& code, int brace) {
-  const int keyword = code[brace - 1] == ")" ? code.partner(brace - 1) - 1 : brace - 1;
-  return code[keyword] == "requires" && code.is_any(keyword - 1, {"requires", "&&", "||"});
-}
-
 class Reader {
  public:
   Reader(const Preprocessed& code, int begin, int end, const Surroundings& around, Names& names)
-      : code_(code), begin_(begin), end_(end), around_(around), names_(names) {}
+      : code_(code),
+        begin_(begin),
+        end_(end),
+        around_(around),
+        names_(names),
+        subjects_(code, end, around.is_class, names) {}
 
   DeclarationFacts read() {
     facts_.is_template = around_.is_template;
@@ -77,7 +27,7 @@ class Reader {
       facts_.function_body = code_.partner(end_ - 1);
     }
     if (is_inert && !has_emitting_attribute()) {
-      facts_.condition = std::move(condition_);
+      facts_.condition = {std::move(declared_), subjects_.all()};
     }
     return std::move(facts_);
   }
@@ -94,10 +44,11 @@ class Reader {
         return read_using(at + 1);
       } else if (token == "namespace") {
         names_.kinds(code_.name(at + 1)).is_namespace = true;
-        condition_.names = {mention_of(code_.name(at + 1), Role::Namespace)};
+        declared_ = {mention_of(code_.name(at + 1), Role::Namespace)};
         return true;
       } else if (token == "static_assert") {
-        return read_assertion(at);
+        subjects_.add_every_type(at);
+        return !around_.is_class;
       } else if (token == "virtual") {
         is_virtual_ = true;
         ++at;
@@ -138,16 +89,14 @@ class Reader {
 
   int after_template_header(int at) {
     if (code_[at + 1] != "<") {
-      // An explicit instantiation emits code.
+      // An explicit instantiation emits code, and for a class that of every member.
+      if (!is_extern_ && is_class_key(code_[at + 1])) {
+        facts_.instantiated_class = read_class_name(code_, at + 1, end_).last;
+      }
       return is_extern_ ? at + 1 : -1;
     }
     const int end = code_.after_angles(at + 1, end_);
-    for (int word = at + 2; word < end; word = code_.next(word)) {
-      if (code_.is_word(word) && (code_.is_word(word - 1) || code_.is_any(word - 1, {"...", ">"})) &&
-          code_.is_any(word + 1, {",", ">", "="})) {
-        template_parameters_.push_back(code_.name(word));
-      }
-    }
+    subjects_.note_template_header(at + 1, end);
     facts_.is_template |= end != at + 3;
     return end;
   }
@@ -171,22 +120,14 @@ class Reader {
            code_.is_any(at, {"decltype", "__decltype", "__typeof", "__typeof__", "explicit", "typename"});
   }
 
-  bool read_assertion(int at) {
-    for (; at < end_; ++at) {
-      if (code_.is_word(at)) {
-        add_subject(at, Subject::Place::Qualifier);
-      }
-    }
-    return !around_.is_class;
-  }
-
   bool read_using(int at) {
     if (code_[at] == "namespace") {
       return true;
     }
     if (code_[code_.after_attributes(at + 1)] == "=") {
       const QualifiedName type = read_name(code_, code_.after_attributes(at + 1) + 1, end_);
-      const bool keeps_name = code_[type.last] == code_[at] && type.end == end_ - 1;
+      const bool keeps_name =
+          code_[type.last] == code_[at] && type.end == end_ - 1 && !roles_of(code_, type.last, names_).member;
       declare(at, keeps_name ? nullptr : &Kinds::alias);
       return true;
     }
@@ -202,7 +143,7 @@ class Reader {
 
   bool read_class(int key, const QualifiedName& name, int body) {
     declare_type(name, true);
-    add_subjects(name);
+    subjects_.add_from_name(name);
     if (body < 0) {
       return true;
     }
@@ -236,13 +177,13 @@ class Reader {
     if (open >= end_ || around_.is_class || !is_unemitted_function(open)) {
       return false;
     }
-    add_subjects(name);
+    subjects_.add_from_name(name);
     if (name.qualifiers.empty() && !code_.is_word(symbol) && !code_[symbol].starts_with('"')) {
       for (int at = symbol; at < open; ++at) {
         facts_.operator_symbol += code_[at];
       }
-      add_subjects_among(open + 1, code_.partner(open), Subject::Place::ConvertedParameter);
-      facts_.hides = !condition_.subjects.empty();
+      subjects_.add_from_operands(open);
+      facts_.hides = !subjects_.all().empty();
     }
     return true;
   }
@@ -253,7 +194,7 @@ class Reader {
                              (code_[rest] == "[" && code_[rest + 1] != "["))) {
       return read_nested_declarator(at);
     }
-    add_subjects(name);
+    subjects_.add_from_name(name);
     if (code_[at] == "(" && !is_typedef_) {
       is_function_ = true;
       if (!name.qualifiers.empty() && code_[name.last] == code_[name.qualifiers.back()]) {
@@ -268,8 +209,10 @@ class Reader {
         declare(name);
         facts_.function_name = name.last;
         if (!around_.is_class && name.qualifiers.empty()) {
-          add_subjects_among(at + 1, code_.partner(at), Subject::Place::Parameter);
-          facts_.hides = name.arguments < 0 && !condition_.subjects.empty();
+          subjects_.add_from_parameters(at);
+          // Neither a specialization nor a deduction guide hides anything.
+          facts_.hides = name.arguments < 0 && !names_.kinds(code_.name(name.last)).free.type &&
+                         !subjects_.all().empty();
         }
         return is_unemitted_function(at);
       }
@@ -293,7 +236,7 @@ class Reader {
            (is_constant_ && !is_extern_ && (is_inline_ || name.qualifiers.empty()));
   }
 
-  // A number, or an array whose initializer calls nothing.
+  // A number, or a list that calls nothing.
   bool holds_plain_data(int at) const {
     for (int inner = at; inner < end_; ++inner) {
       if (code_.is_word(inner) && code_.is_any(inner + 1, {"(", "{"}) && code_[inner] != "sizeof") {
@@ -320,12 +263,7 @@ class Reader {
     return has_body ? is_discardable : ends_without_second_declarator(open);
   }
 
-  bool ends_without_second_declarator(int at) const {
-    while (at >= 0 && at < end_ && code_[at] != ",") {
-      at = code_[at] == "<" ? code_.after_angles(at, end_) : code_.next(at);
-    }
-    return at >= end_;
-  }
+  bool ends_without_second_declarator(int at) const { return element_end(code_, at, end_) >= end_; }
 
   // `T a(b);` declares a function if b is a type, and otherwise a variable.
   bool holds_parameters(const QualifiedName& function, int open) const {
@@ -347,7 +285,7 @@ class Reader {
 
   void note_constructor(int open) {
     const int close = code_.partner(open);
-    int second = element_end(open + 1, close);
+    int second = element_end(code_, open + 1, close);
     const bool is_copy = code_[open + (code_[open + 1] == "const" ? 2 : 1)] == code_[around_.class_name] &&
                          code_.is_any(open + (code_[open + 1] == "const" ? 3 : 2), {"&", "&&"});
     bool takes_one = second < 0 || second == close;
@@ -365,65 +303,6 @@ class Reader {
     }
   }
 
-  // The comma after a parameter or an argument, or `limit`; -1 if that is not understood.
-  int element_end(int at, int limit) const {
-    while (at >= 0 && at < limit && code_[at] != ",") {
-      at = code_[at] == "<" ? code_.after_angles(at, limit) : code_.next(at);
-    }
-    return at;
-  }
-
-  void add_subjects(const QualifiedName& name) {
-    for (const int qualifier : name.qualifiers) {
-      add_subject(qualifier, Subject::Place::Qualifier);
-    }
-    if (name.arguments >= 0) {
-      add_subjects_among(name.arguments + 1, code_.after_angles(name.arguments, end_) - 1,
-                         Subject::Place::Argument);
-    }
-  }
-
-  // The parameters or arguments that are a class or a reference to one, and nothing more.
-  void add_subjects_among(int at, int limit, Subject::Place place, bool is_nested = false) {
-    for (int end = 0; at < limit && (end = element_end(at, limit)) >= 0; at = end + 1) {
-      const QualifiedName type = read_name(code_, at + (code_[at] == "const" ? 1 : 0), end);
-      int rest = type.end;
-      rest += code_[rest] == "const" ? 1 : 0;
-      rest += code_.is_any(rest, {"&", "&&"}) ? 1 : 0;
-      const bool is_writable = code_[at] != "const" && code_[type.end] == "&";
-      rest += place != Subject::Place::Argument && rest < end && code_.is_word(rest) ? 1 : 0;
-      if (type.last >= 0 && rest == end) {
-        const int first = type.arguments + 1;
-        const bool is_deduced =
-            type.arguments >= 0 && is_template_parameter(first) && code_.is_any(first + 1, {",", ">", "..."});
-        // Braces make any class without naming it, and a function takes them where an operator does not.
-        if (place != Subject::Place::Parameter || is_deduced || is_writable) {
-          const bool is_exact = place == Subject::Place::ConvertedParameter && (is_deduced || is_writable);
-          add_subject(type.last, is_exact ? Subject::Place::Parameter : place);
-          for (const int qualifier : type.qualifiers) {
-            add_subject(qualifier, Subject::Place::Namespace);
-          }
-          if (place == Subject::Place::Argument && type.arguments >= 0 && !is_nested &&
-              !names_.kinds(code_.name(type.last)).free.alias) {
-            add_subjects_among(type.arguments + 1, type.end - 1, place, true);
-          }
-        }
-      }
-    }
-  }
-
-  void add_subject(int at, Subject::Place place) {
-    if (!is_template_parameter(at)) {
-      Roles roles = roles_of(code_, at, names_);
-      roles.member &= around_.is_class || code_[at - 1] == "::";
-      condition_.subjects.push_back({code_.name(at), place, roles});
-    }
-  }
-
-  bool is_template_parameter(int at) const {
-    return code_.is_word(at) && has(template_parameters_, code_.name(at));
-  }
-
   void mark(int at, bool Kinds::* kind) {
     if (at >= 0 && kind != nullptr) {
       NameKinds& both = names_.kinds(code_.name(at));
@@ -435,7 +314,7 @@ class Reader {
   void declare(int at, bool Kinds::* kind = nullptr) {
     mark(at, kind);
     if (at >= 0) {
-      condition_.names.push_back(mention_of(code_.name(at), role()));
+      declared_.push_back(mention_of(code_.name(at), role()));
     }
   }
 
@@ -448,10 +327,10 @@ class Reader {
     }
     const Roles roles = roles_of(code_, name.last, names_);
     if (roles.member) {
-      condition_.names.push_back(mention_of(code_.name(name.last), Role::Member));
+      declared_.push_back(mention_of(code_.name(name.last), Role::Member));
     }
     if (roles.free) {
-      condition_.names.push_back(mention_of(code_.name(name.last), Role::Free));
+      declared_.push_back(mention_of(code_.name(name.last), Role::Free));
     }
   }
 
@@ -504,8 +383,8 @@ class Reader {
   const Surroundings& around_;
   Names& names_;
   DeclarationFacts facts_;
-  Condition condition_;
-  std::vector<NameId> template_parameters_;
+  std::vector<Mention> declared_;
+  Subjects subjects_;
   bool is_typedef_ = false;
   bool is_extern_ = false;
   bool is_static_ = false;
@@ -520,28 +399,6 @@ class Reader {
 };
 
 }  // namespace
-
-// At a semicolon, or at a function's body, which the start of another declaration follows.
-int declaration_end(const Preprocessed& code, int begin, int limit) {
-  bool has_constraint = false;
-  for (int at = begin; at < limit; at = code.next(at)) {
-    const std::string_view token = code[at];
-    if (token == ";") {
-      return at + 1;
-    }
-    if (is_class_key(token) && !code.is_any(at - 1, {"<", ","})) {
-      at = std::max(at, class_body(code, at, limit));
-    } else if (token == "{" && !(has_constraint && opens_requirements(code, at))) {
-      const int next = code.next(at);
-      if ((code.is_word(next) && !code.is_any(next, {"catch", "and", "or"})) ||
-          code.is_any(next, {"::", "~"}) || (code[next] == "[" && code[next + 1] == "[")) {
-        return next;
-      }
-    }
-    has_constraint |= token == "requires" && code[at - 1] != "&&";
-  }
-  return limit;
-}
 
 DeclarationFacts read_declaration(const Preprocessed& code, int begin, int end, const Surroundings& around,
                                   Names& names) {

@@ -43,8 +43,8 @@ CompilePlan plan_of(const Invocation& invocation, const std::string& folder, con
 
 class PlanRunner {
  public:
-  PlanRunner(const CompilePlan& plan, const Variables& environment, Slots& slots)
-      : plan_(plan), environment_(environment), slots_(slots) {}
+  PlanRunner(const CompilePlan& plan, const std::string& project, const Variables& environment, Slots& slots)
+      : plan_(plan), project_(project), environment_(environment), slots_(slots) {}
 
   CompiledObject run(const Invocation& invocation) {
     slots_.wait_for(1);
@@ -74,7 +74,7 @@ class PlanRunner {
  private:
   std::string compile(const Strings& texts, Bodies bodies) {
     if (plan_.texts.front().ends_with(".ii")) {
-      const Strings results = pruned(texts, bodies);
+      const Strings results = pruned(texts, project_, bodies);
       for (std::size_t index = 0; index < results.size(); ++index) {
         write_file(plan_.texts[index], results[index]);
       }
@@ -98,6 +98,7 @@ class PlanRunner {
   }
 
   const CompilePlan& plan_;
+  const std::string& project_;
   const Variables& environment_;
   Slots& slots_;
 };
@@ -120,7 +121,7 @@ CompileOutcome compile_fast(const Invocation& invocation, const Variables& envir
   if (is_cached) {
     write_file(invocation.object, object->bytes);
   } else {
-    object = PlanRunner(plan, step_environment, slots).run(invocation);
+    object = PlanRunner(plan, settings.project, step_environment, slots).run(invocation);
     cache.store(*object);
   }
   if (!invocation.dependency_file.empty()) {

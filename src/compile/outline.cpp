@@ -8,25 +8,16 @@
 
 #include "compile/mentions.h"
 #include "compile/pruning_facts.h"
+#include "compile/shapes.h"
 
 namespace gpubuild {
 namespace {
 
 class Outliner {
  public:
-  Outliner(std::string_view text, Names& names) : code_(text, names), names_(names) {
-    for (const std::string& name : pruning_facts().seldom_used_entries) {
-      seldom_used_entries_.push_back(names.id_of(name));
-    }
-  }
+  Outliner(Outline& outline, Names& names)
+      : outline_(outline), code_(outline.code), entries_(outline.entries), names_(names) {}
 
-  Outline run() {
-    read_scope(0, code_.size(), {}, -1);
-    return {std::move(entries_), code_.standing_directives(), code_.names_in_pragmas(), tests_expressions_,
-            calls_seldom_used_};
-  }
-
- private:
   void read_scope(int at, int limit, const Surroundings& around, int parent) {
     while (at < limit) {
       const std::string_view token = code_[at];
@@ -45,6 +36,7 @@ class Outliner {
     }
   }
 
+ private:
   // The '{' of a namespace or a linkage block that starts here, or 0. Those always stay.
   int block_at(int at, const Surroundings& around, Surroundings& inner) {
     if (code_[at] == "extern" && code_[at + 1].starts_with('"') && code_[at + 2] == "{") {
@@ -71,60 +63,71 @@ class Outliner {
   }
 
   void add(int begin, int end, const Surroundings& around, int parent) {
-    const bool is_library = code_.is_library(begin, end);
     DeclarationFacts facts = read_declaration(code_, begin, end, around, names_);
-    int own_name = facts.condition ? facts.function_name : -1;
-    if (own_name >= 0 && around.namespaces.empty() && is_library) {
-      global_functions_.insert(code_.name(own_name));
+    if (facts.instantiated_class >= 0) {
+      outline_.instantiated_classes.push_back(code_.name(facts.instantiated_class));
     }
-    if (!is_library) {
-      // It may declare a library's function again, and takes its linkage and attributes from there.
-      if (own_name >= 0 && (!around.namespaces.empty() || code_[own_name - 1] == "::" ||
-                            global_functions_.contains(code_.name(own_name)))) {
-        own_name = -1;
-      }
-      facts = {};
-      for (int at = begin; at < end; ++at) {
-        tests_expressions_ |= code_.is_any(at, {"declval", "requires"});
-        calls_seldom_used_ |=
-            code_.is_word(at) && has(seldom_used_entries_, code_.name(at)) && code_[at - 1] == "::";
-      }
-    }
-    for (int owner = parent; facts.runs_at_start_up && owner >= 0; owner = entries_[owner].parent) {
-      entries_[owner].condition = {};
-    }
-    OutlineEntry entry{code_.stretch(begin, end), facts.condition.value_or(Condition()), parent};
-    if (facts.condition && facts.hides) {
-      keep_hiding(facts, around, entry);
+    OutlineEntry entry{.begin = begin, .end = end, .parent = parent};
+    if (code_.is_library(begin, end)) {
+      describe_library_entry(facts, around, entry);
+    } else {
+      describe_other_entry(facts, around, entry);
     }
     for (const NameId name : around.namespaces) {
-      entry.mentions.push_back(mention_of(name, Role::Namespace));
-      if (facts.condition) {
-        entry.condition.subjects.push_back({name, Subject::Place::Namespace});
+      if (entry.condition) {
+        entry.condition->subjects.push_back({name, Subject::Place::Namespace});
+      } else {
+        outline_.namespaces_in_use.push_back(name);
       }
     }
-    if (const int open = facts.function_body; open >= 0 && open + 2 < end && code_.is_seldom_used(open)) {
-      entry.seldom_used_body = code_.stretch(open + 1, end - 1);
-      add_mentions(code_, begin, end, own_name, names_, entry.body_mentions);
-      end = open;
-    }
-    const int body = facts.class_body;
-    add_mentions(code_, begin, body < 0 ? end : body, own_name, names_, entry.mentions);
-    if (body >= 0) {
-      add_mentions(code_, code_.partner(body), end, -1, names_, entry.mentions);
-    }
-    for (int at = body + 1; facts.is_enumeration && at < code_.partner(body); at = code_.next(at)) {
-      if (!code_.is_any(at - 1, {"{", ","}) || !code_.is_any(at + 1, {"=", ",", "}"})) {
-        add_mentions(code_, at, code_.next(at), -1, names_, entry.mentions);
-      }
-    }
-    const int index = static_cast<int>(entries_.size());
+    const std::size_t index = entries_.size();
+    const int body = entry.is_enumeration ? -1 : entry.class_body;
     entries_.push_back(std::move(entry));
-    if (body >= 0 && !facts.is_enumeration) {
+    if (body >= 0) {
       read_scope(body + 1, code_.partner(body),
-                 {.is_class = true, .is_template = facts.is_template, .class_name = facts.class_name}, index);
+                 {.is_class = true, .is_template = facts.is_template, .class_name = facts.class_name},
+                 static_cast<int>(index));
     }
     entries_[index].members_end = static_cast<int>(entries_.size());
+  }
+
+  void describe_library_entry(DeclarationFacts& facts, const Surroundings& around, OutlineEntry& entry) {
+    entry.class_body = facts.class_body;
+    entry.is_enumeration = facts.is_enumeration;
+    if (const int open = facts.function_body;
+        open >= 0 && open + 2 < entry.end && code_.is_seldom_used(open)) {
+      entry.seldom_used_body = open;
+    }
+    if (facts.function_name >= 0 && around.namespaces.empty() && !around.is_class) {
+      global_functions_.insert(code_.name(facts.function_name));
+    }
+    for (int owner = entry.parent; facts.runs_at_start_up && owner >= 0; owner = entries_[owner].parent) {
+      if (entries_[owner].condition) {
+        for (const Subject& subject : entries_[owner].condition->subjects) {
+          outline_.namespaces_in_use.push_back(subject.name);
+        }
+        entries_[owner].condition.reset();
+      }
+    }
+    entry.condition = std::move(facts.condition);
+    entry.own_name = entry.condition ? facts.function_name : -1;
+    if (entry.condition && facts.hides) {
+      keep_hiding(facts, around, entry);
+    }
+  }
+
+  void describe_other_entry(const DeclarationFacts& facts, const Surroundings& around, OutlineEntry& entry) {
+    // One that declares a library's function again takes its linkage and attributes from there.
+    if (const int name = facts.function_name; name >= 0 && around.namespaces.empty() && !around.is_class &&
+                                              code_[name - 1] != "::" &&
+                                              !global_functions_.contains(code_.name(name))) {
+      entry.own_name = name;
+    }
+    for (int at = entry.begin; at < entry.end; ++at) {
+      outline_.tests_expressions |= code_.is_any(at, {"declval", "requires"});
+      outline_.calls_seldom_used |=
+          code_[at - 1] == "::" && has(pruning_facts().seldom_used_entries, code_[at]);
+    }
   }
 
   // The first function of a name in a namespace hides those in the namespaces around it, whatever it takes.
@@ -141,20 +144,36 @@ class Outliner {
                     is_unary ? "" : ", T");
   }
 
-  Preprocessed code_;
+  Outline& outline_;
+  const Preprocessed& code_;
+  std::vector<OutlineEntry>& entries_;
   Names& names_;
-  std::vector<OutlineEntry> entries_;
   std::set<std::tuple<std::vector<NameId>, NameId, std::string>> first_functions_;
   std::set<NameId> global_functions_;  // the libraries'
-  std::vector<NameId> seldom_used_entries_;
-  bool calls_seldom_used_ = false;
-  bool tests_expressions_ = false;
 };
 
 }  // namespace
 
-Outline outline_of(std::string_view text, Names& names) {
-  return Outliner(text, names).run();
+Outline outline_of(std::string_view text, std::string_view project, Names& names) {
+  Outline outline{Preprocessed(text, project, names)};
+  Outliner(outline, names).read_scope(0, outline.code.size(), {}, -1);
+  return outline;
+}
+
+std::vector<Mention> mentions_in(const OutlineEntry& entry, const Preprocessed& code, const Names& names) {
+  std::vector<Mention> mentions;
+  const int body = std::max(entry.class_body, entry.seldom_used_body);
+  add_mentions(code, entry.begin, body < 0 ? entry.end : body, entry.own_name, names, mentions);
+  if (body >= 0) {
+    add_mentions(code, code.partner(body), entry.end, -1, names, mentions);
+  }
+  for (int at = body + 1; entry.is_enumeration && at < code.partner(body); at = code.next(at)) {
+    // An enumerator's own name refers to nothing.
+    if (!code.is_any(at - 1, {"{", ","}) || !code.is_any(at + 1, {"=", ",", "}"})) {
+      add_mentions(code, at, code.next(at), -1, names, mentions);
+    }
+  }
+  return mentions;
 }
 
 }  // namespace gpubuild

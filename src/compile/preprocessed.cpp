@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/path.h"
 #include "compile/pruning_facts.h"
 
 namespace gpubuild {
@@ -30,6 +31,8 @@ struct LineMarker {
 
 class Origin {
  public:
+  explicit Origin(std::string_view project) : project_(project) {}
+
   void follow(const LineMarker& marker) {
     const std::string_view file = marker.file;
     depth_ += marker.step;
@@ -37,7 +40,9 @@ class Origin {
       const auto is_among = [file](const Strings& parts) {
         return std::ranges::any_of(parts, [file](const std::string& part) { return contains(file, part); });
       };
-      is_library_ = depth_ > 0 && is_among(pruning_facts().libraries);
+      const bool is_projects =
+          !is_absolute(file) || (is_within(file, project_) && !contains(file, "/site-packages/"));
+      is_library_ = depth_ > 0 && !is_projects && is_among(pruning_facts().libraries);
       is_seldom_used_ = is_library_ && is_among(pruning_facts().seldom_used);
     }
   }
@@ -45,6 +50,7 @@ class Origin {
   bool is_seldom_used() const { return is_seldom_used_; }
 
  private:
+  std::string_view project_;
   std::string_view file_;
   int depth_ = 0;
   bool is_library_ = false;
@@ -67,11 +73,11 @@ Strings files_included_by(std::string_view text) {
   return files;
 }
 
-Preprocessed::Preprocessed(std::string_view text, Names& names)
+Preprocessed::Preprocessed(std::string_view text, std::string_view project, Names& names)
     : text_(text), tokens_(lex(text, Language::Cpp)) {
   names_.reserve(tokens_.size());
   others_before_.reserve(tokens_.size() + 1);
-  Origin origin;
+  Origin origin(project);
   bool follows_unknown_pragma = false;
   std::size_t kept = 0;
   for (int at = 0; at < size(); ++at) {

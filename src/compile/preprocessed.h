@@ -25,7 +25,7 @@ Strings files_included_by(std::string_view text);
 class Preprocessed {
  public:
   // Throws Error if the brackets do not pair up, or nest too deeply.
-  Preprocessed(std::string_view text, Names& names);
+  Preprocessed(std::string_view text, std::string_view project, Names& names);
 
   int size() const { return static_cast<int>(tokens_.size()); }
   // Empty outside the text.

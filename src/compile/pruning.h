@@ -17,6 +17,6 @@ inline constexpr std::string_view hollow_function_called = "gpubuild emptied a f
 //
 // Reach is by spelling alone: once needed code mentions a name, all declarations of that name are needed, in
 // any scope. So every lookup finds what it found before, and chooses the same overload.
-Strings pruned(const Strings& texts, Bodies bodies);
+Strings pruned(const Strings& texts, std::string_view project, Bodies bodies);
 
 }  // namespace gpubuild

@@ -2,20 +2,18 @@
 # setuptools and PyTorch start, and lets them run side by side. It must also run on Python 3.6.
 import contextlib
 import copy
+import functools
 import importlib
 import importlib.util
 import os
-import re
 import sys
 import threading
-from importlib.machinery import ModuleSpec
-from types import ModuleType
-from typing import Any, Callable, Iterator, List, Optional, Tuple  # noqa: UP035
+from typing import Any
 
-LAUNCHER = [os.environ["GPUBUILD_PROGRAM"], "--launch"]
+LAUNCHER = [os.environ.get("GPUBUILD_PROGRAM"), "--launch"]
 # The same in a Ninja file, where it stands for nothing once the build is over.
 NINJA_LAUNCHER = '$${GPUBUILD_PROGRAM:+"$$GPUBUILD_PROGRAM" --launch} '
-SLOTS = os.environ["GPUBUILD_LAUNCH_SLOTS"]
+SLOTS = int(os.environ.get("GPUBUILD_LAUNCH_SLOTS", "1"))
 STOCK_PACKAGES = ("distutils", "setuptools", "Cython", "torch")
 
 # Extensions are built in threads, of which one runs at a time: setuptools and PyTorch share state.
@@ -23,44 +21,23 @@ turn = threading.Lock()
 this_thread = threading.local()
 
 
-@contextlib.contextmanager
-def compilers_running() -> Iterator[None]:
-    """Lets the next extension start its compilers. This one goes on once those before it are linked."""
-    if not hasattr(this_thread, "earlier"):
-        yield
-        return
-    turn.release()
-    try:
-        yield
-        for thread in this_thread.earlier:
-            thread.join()
-    finally:
-        turn.acquire()
+def run_together(tasks: "list[Any]") -> None:
+    """Starts them in order, each with the threads of those before it, and starts none after a failure."""
+    room = threading.Semaphore(SLOTS)
+    errors: list[BaseException] = []
+    threads: list[threading.Thread] = []
 
-
-def run_threads(tasks: "List[Callable[[], object]]", limit: int, in_turns: bool = False) -> None:  # noqa: UP006
-    room = threading.Semaphore(limit)
-    errors = []
-    threads = []  # type: List[threading.Thread]
-
-    def run(task: Callable[[], object], earlier: "List[threading.Thread]") -> None:  # noqa: UP006
+    def run(task: Any, earlier: "list[threading.Thread]") -> None:
         try:
-            if in_turns:
-                this_thread.earlier = earlier
-            task()
+            task(earlier)
         except BaseException as error:
             errors.append(error)
-        finally:
-            room.release()
-            if in_turns:
-                turn.release()
+        room.release()
 
     for task in tasks:
         room.acquire()
         if errors:
             break
-        if in_turns:
-            turn.acquire()
         threads.append(threading.Thread(target=run, args=(task, threads[:])))
         threads[-1].start()
     for thread in threads:
@@ -69,46 +46,58 @@ def run_threads(tasks: "List[Callable[[], object]]", limit: int, in_turns: bool 
         raise errors[0]
 
 
-def expected_cost(source: str) -> Tuple[bool, int]:
+def wait_for_compilers(run: Any) -> None:
+    """Meanwhile the next extension starts its own. This one goes on once those before it are linked."""
+    if not hasattr(this_thread, "earlier"):
+        run()
+        return
+    turn.release()
     try:
-        with open(source, "rb") as file:
-            text = file.read()
-    except OSError:
-        return False, 0
-    return b"PYBIND11_MODULE" in text or b"TORCH_LIBRARY" in text, len(text) * (
-        4 if source.endswith(".cu") else 1
-    )
+        run()
+        for thread in this_thread.earlier:
+            thread.join()
+    finally:
+        turn.acquire()
 
 
-def rewrite_ninja_file(path: str) -> bool:
+def expected_cost(words: "list[str]") -> int:
+    """Of the source file among them. Bindings take long whatever their size, and nvcc reads a file thrice."""
+    cost = 0
+    for word in words:
+        if word.endswith((".c", ".cc", ".cpp", ".cxx", ".cu")) and os.path.isfile(word):
+            with open(word, "rb") as file:
+                text = file.read()
+            binds = b"PYBIND11_MODULE" in text or b"TORCH_LIBRARY" in text
+            cost += (len(text) + 5000 + 25000 * binds) * (3 if word.endswith(".cu") else 1)
+    return cost
+
+
+def rewrite_ninja_file(path: str) -> None:
     with open(path, "rb") as file:
         lines = os.fsdecode(file.read()).split("\n")
     if "rule link" in lines:
-        return False  # torch.utils.cpp_extension.load, which a later import runs again
-    sources = {}
+        return  # torch.utils.cpp_extension.load, which a later import runs again
+    costs = {}
     for index, line in enumerate(lines):
         name, _, value = line.partition(" = ")
-        if name in ("cxx", "nvcc") and not value.startswith(NINJA_LAUNCHER):
+        if name in ("cxx", "nvcc"):
             lines[index] = name + " = " + NINJA_LAUNCHER + value
-        edge = re.match(r"build .*?: (?:cuda_)?compile (.*)", line)
-        if edge:
-            sources[index] = edge.group(1).replace("$ ", " ")
-    longest_first = [lines[i] for i in sorted(sources, key=lambda i: expected_cost(sources[i]), reverse=True)]
-    for index, line in zip(sorted(sources), longest_first):  # noqa: B905
-        lines[index] = line
+        if line.startswith("build ") and "compile " in line:
+            costs[index] = expected_cost([line.partition("compile ")[2].replace("$ ", " ")])
+    longest_first = [lines[index] for index in sorted(costs, key=costs.__getitem__, reverse=True)]
+    for index in costs:
+        lines[index] = longest_first.pop(0)
     with open(path, "wb") as file:
         file.write(os.fsencode("\n".join(lines)))
-    return True
+    os.environ["MAX_JOBS"] = str(SLOTS)
 
 
 def hook_torch(module: Any) -> None:
     run_ninja = module._run_ninja_build
 
     def run_ninja_with_launcher(build_directory: str, *args: Any, **kwargs: Any) -> None:
-        if rewrite_ninja_file(os.path.join(build_directory, "build.ninja")):
-            os.environ["MAX_JOBS"] = SLOTS
-        with compilers_running():
-            run_ninja(build_directory, *args, **kwargs)
+        rewrite_ninja_file(os.path.join(build_directory, "build.ninja"))
+        wait_for_compilers(lambda: run_ninja(build_directory, *args, **kwargs))
 
     module._run_ninja_build = run_ninja_with_launcher
 
@@ -118,63 +107,61 @@ def compile_side_by_side(compiler: Any) -> None:
     compile_in_turn = compiler.compile
     method = "call" if hasattr(compiler, "call") else "spawn"
     run_command = getattr(compiler, method)
+    held: list[tuple[int, Any]] = []
+
+    def hold(command: Any, **options: Any) -> None:
+        words = [os.fsdecode(word) for word in command]
+        if "-c" in words and "-o" in words:
+            held.append((expected_cost(words), lambda _: run_command([*LAUNCHER, *words], **options)))
+        else:
+            while held:
+                held.pop(0)[1](None)
+            run_command(command, **options)
 
     def compile_together(*args: Any, **kwargs: Any) -> Any:
-        held = []
-
-        def hold(command: Any, **options: Any) -> None:
-            if "-c" in command and "-o" in command:
-                cost = (
-                    max(expected_cost(word) for word in command if re.search(r"\.c[a-z]*$", word))
-                    if any(re.search(r"\.c[a-z]*$", word) for word in command)
-                    else (False, 0)
-                )
-                held.append((cost, lambda: run_command(LAUNCHER + list(command), **options)))
-            else:
-                run_command(command, **options)
-
         setattr(compiler, method, hold)
         try:
             objects = compile_in_turn(*args, **kwargs)
         finally:
             setattr(compiler, method, run_command)
-        if held:
-            with compilers_running():
-                run_threads(
-                    [task for _, task in sorted(held, key=lambda job: job[0], reverse=True)], int(SLOTS)
-                )
+            tasks = [task for _, task in sorted(held, key=lambda job: -job[0])]
+            held.clear()
+        if tasks:
+            wait_for_compilers(lambda: run_together(tasks))
         return objects
 
-    compiler.compile = compile_together
+    if not hasattr(compiler, "compiles_together"):
+        compiler.compile, compiler.compiles_together = compile_together, True
 
 
-def drop_default_debug_information(command: Any) -> None:
+def drop_pythons_debug_flag(command: Any) -> None:
     asked = " ".join(os.environ.get(name, "") for name in ("CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS"))
-    if not command.debug and "-g" not in asked.split():
-        for name in ("compiler_so", "compiler_so_cxx"):
-            if getattr(command.compiler, name, None):
-                setattr(
-                    command.compiler, name, [word for word in getattr(command.compiler, name) if word != "-g"]
-                )
+    for name in ("compiler_so", "compiler_so_cxx"):
+        words = getattr(command.compiler, name, None)
+        if words and not command.debug and "-g" not in asked.split():
+            setattr(command.compiler, name, [word for word in words if word != "-g"])
 
 
 def hook_build_ext(module: Any) -> None:
     build_in_turn = module.build_ext._build_extensions_serial
 
+    def build_one(command: Any, extension: Any, earlier: "list[threading.Thread]") -> None:
+        one = copy.copy(command)
+        one.extensions = [extension]
+        one.build_temp = os.path.join(command.build_temp, extension.name)
+        this_thread.earlier = earlier
+        with turn:
+            build_in_turn(one)
+
     def build_together(self: Any) -> None:
-        drop_default_debug_information(self)
+        drop_pythons_debug_flag(self)
         compile_side_by_side(self.compiler)
         owners = [kind.__module__ for kind in type(self).__mro__ if "build_extension" in vars(kind)]
-        if len(self.extensions) < 2 or not all(owner.split(".")[0] in STOCK_PACKAGES for owner in owners):
+        is_stock = "build_extension" not in vars(self) and all(o.startswith(STOCK_PACKAGES) for o in owners)
+        if len(self.extensions) > 1 and is_stock:
+            run_together([functools.partial(build_one, self, extension) for extension in self.extensions])
+        else:
             build_in_turn(self)
-            return
-        tasks = []
-        for extension in self.extensions:
-            one = copy.copy(self)
-            one.extensions = [extension]
-            one.build_temp = os.path.join(self.build_temp, extension.name)
-            tasks.append(lambda one=one: build_in_turn(one))
-        run_threads(tasks, int(SLOTS), in_turns=True)
 
     module.build_ext._build_extensions_serial = build_together
 
@@ -187,17 +174,17 @@ HOOKS = {
 
 
 class HookOnImport:
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Optional[ModuleSpec]:
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         hook = HOOKS.pop(name, None)
         if hook is None:
             return None
         spec = importlib.util.find_spec(name)
         HOOKS[name] = hook
-        loader = getattr(spec, "loader", None)  # type: Any
+        loader: Any = getattr(spec, "loader", None)
         if loader is not None:
             execute = loader.exec_module
 
-            def execute_and_hook(module: ModuleType) -> None:
+            def execute_and_hook(module: Any) -> None:
                 execute(module)
                 with contextlib.suppress(AttributeError):  # a release that is built another way
                     hook(module)
@@ -206,7 +193,8 @@ class HookOnImport:
         return spec
 
 
-sys.meta_path.insert(0, HookOnImport())
+if LAUNCHER[0]:
+    sys.meta_path.insert(0, HookOnImport())
 
 # The environment may have a sitecustomize of its own.
 sys.path.remove(os.path.dirname(__file__))

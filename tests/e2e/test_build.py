@@ -147,6 +147,15 @@ def test_install_adds_the_project_and_replaces_nothing(gpubuild, wheels):
     assert where.stdout.startswith(str(gpubuild.folder / "first/mine"))
 
 
+def assert_ends(pid_file):
+    state = Path(f"/proc/{pid_file.read_text().strip()}/stat")
+    for _ in range(500):
+        if not state.exists() or ") Z " in state.read_text():
+            return
+        time.sleep(0.02)
+    pytest.fail("the build's child is still running")
+
+
 def test_an_interrupt_ends_the_build(gpubuild, wheels):
     project = make_project(gpubuild.folder / "p", "")
     command = [
@@ -164,9 +173,4 @@ def test_an_interrupt_ends_the_build(gpubuild, wheels):
             time.sleep(0.02)
         process.send_signal(signal.SIGTERM)
         assert process.wait() == -signal.SIGTERM
-    state = Path(f"/proc/{(project / 'pid').read_text().strip()}/stat")
-    for _ in range(500):
-        if not state.exists() or ") Z " in state.read_text():
-            return
-        time.sleep(0.02)
-    pytest.fail("the build's child is still running")
+    assert_ends(project / "pid")

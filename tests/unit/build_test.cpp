@@ -16,6 +16,8 @@ TEST(Jobs, FitCoresAndMemory) {
   EXPECT_EQ(parallel_jobs(16, 8 * gib, true), 2);
   EXPECT_EQ(parallel_jobs(16, 8 * gib, false), 8);
   EXPECT_EQ(parallel_jobs(16, 0, true), 1);
+  EXPECT_EQ(parallel_fast_jobs(16, 8 * gib, true), 5);
+  EXPECT_EQ(parallel_fast_jobs(16, 8 * gib, false), 8);
 }
 
 TEST(Progress, NamesTheFile) {

@@ -2,7 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <chrono>
 #include <random>
+#include <thread>
 
 #include "base/error.h"
 #include "platform/cache.h"
@@ -60,6 +62,27 @@ TEST(Cache, TakesAnyDamageAsAMiss) {
     write_file(path, round % 2 == 0 ? damaged : whole.substr(0, random() % whole.size()));
     EXPECT_FALSE(cache.load("kind", {"key"}));
   }
+}
+
+TEST(Cache, KeepsWithinItsLimitAndLosesWhatWasUsedLongestAgo) {
+  const Scratch scratch;
+  const Cache cache(scratch.path(), true, std::uint64_t{5} << 19);
+  const std::string megabyte(std::size_t{1} << 20, 'x');
+  const std::string other = scratch.write("kind/notes.txt", megabyte);
+  const auto later = [] { std::this_thread::sleep_for(std::chrono::milliseconds(30)); };
+  cache.store("kind", {"first"}, megabyte);
+  later();
+  cache.store("kind", {"second"}, megabyte);
+  later();
+  EXPECT_TRUE(cache.load("kind", {"first"}));
+  later();
+  cache.store("kind", {"third"}, megabyte);
+  cache.store("kind", {"too large"}, megabyte + megabyte + megabyte);
+  EXPECT_TRUE(cache.load("kind", {"first"}));
+  EXPECT_FALSE(cache.load("kind", {"second"}));
+  EXPECT_TRUE(cache.load("kind", {"third"}));
+  EXPECT_FALSE(cache.load("kind", {"too large"}));
+  EXPECT_TRUE(is_file(other));
 }
 
 TEST(Cache, SurvivesAFolderThatCannotBeMade) {

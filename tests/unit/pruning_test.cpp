@@ -1,0 +1,172 @@
+#include "compile/pruning.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <random>
+
+#include "base/error.h"
+#include "compile/preprocessed.h"
+
+namespace gpubuild {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+std::string unit(const std::string& library, const std::string& own,
+                 const std::string& header = "/env/include/c10/x.h") {
+  return "# 1 \"own.cu\"\n# 1 \"" + header + "\" 1\n" + library + "\n# 2 \"own.cu\" 2\n" + own + "\n";
+}
+
+std::string prune(const std::string& text, Bodies bodies = Bodies::Hollowed) {
+  return pruned({text}, "/project", bodies).at(0);
+}
+
+struct Example {
+  std::string library;  // KEEP marks what must stay, and DROP what must go
+  std::string own;
+};
+
+TEST(Pruning, KeepsWhatCanMatterAndNothingElse) {
+  const std::vector<Example> examples{
+      {"int f(int KEEP); int f(long KEEP); int g(int DROP);", "int x = f(1);"},
+      {"inline int g() { return 1; /**/ KEEP; } inline int f() { return g(); } inline int h() { DROP; }",
+       "int x = f();"},
+      {"struct A { int KEEP; void used(int KEEP); void unused(int DROP); virtual void v(int KEEP);"
+       " A(int KEEP); ~A() { KEEP; } int operator+(int KEEP); }; struct B { int DROP; };",
+       "void f(A a) { a.used(1); }"},
+      {"struct A { virtual void v(); }; struct B : A { void v() { KEEP; } };", "B b;"},
+      {"struct A { void f(); void g(); }; inline void A::f() { KEEP; } inline void A::g() { DROP; }"
+       " struct B { void f(); }; inline void B::f() { DROP; }",
+       "void h(A a) { a.f(); }"},
+      {"struct A { void (*KEEP)(int); int (KEEP); union { int KEEP; }; };", "A a;"},
+      {"struct A { int size(int KEEP); }; int size(int DROP);", "int f(A a) { return a.size(1); }"},
+      {"namespace n { int size(int KEEP); } struct A { int size(int DROP); };", "A a; int x = n::size(1);"},
+      {"namespace n { int f(int DROP); } inline namespace v { int f(int KEEP); }", "int x = f(1);"},
+      {"namespace n { int f(int KEEP); } namespace m { using namespace n; } namespace a = m;",
+       "int x = a::f(1);"},
+      {"int index(int DROP);", "int f(int index) { return index; }"},
+      {"int f(int KEEP);", "auto pointer = f;"},
+      {"struct A {}; struct B {}; template <class T> struct H; template <> struct H<A> { int KEEP; };"
+       " template <> struct H<B> { int DROP; }; template <> struct H<int> { int KEEP; };",
+       "H<A> h;"},
+      {"struct B {}; template <class T, class = void> struct H; template <class T>"
+       " struct H<T, enable_if_t<!same<T, B>::value>> { int KEEP; }; template <class B> struct H<B&> { int "
+       "KEEP; };",
+       "H<int> h;"},
+      {"struct A {}; using Other = A; template <class T> struct H; template <> struct H<Other> { int KEEP; "
+       "};",
+       "H<A> h;"},
+      {"struct A {}; struct B {}; int operator+(A KEEP, int); int operator+(B DROP, int);", "A a;"},
+      {"struct B { B(int); }; int operator+(int, const B& KEEP);", "using T = decltype(declval<X>() + 1);"},
+      {"struct B { int a; }; struct C {}; void f(const B& KEEP); void f(C& DROP);", "void g() { f({1}); }"},
+      {"struct R { R(int); }; static R KEEP(1); const R KEEP = make(); int KEEP; extern int DROP;"
+       " constexpr int DROP = 1; const int DROP = 1;",
+       ""},
+      {"int emitted() { KEEP; } __attribute__((constructor)) static void start() { KEEP; }"
+       " __attribute__((global)) static void kernel() { KEEP; } template class A<KEEP>;",
+       ""},
+      {"struct Registered { static inline int done = KEEP(); };", ""},
+      {"template <class T> struct A { void member(int KEEP); };", "template struct A<int>;"},
+      {"struct A { int begin(int KEEP); int end(int KEEP); };", "void f(A a) { for (int x : a) {} }"},
+      {"enum E { first, KEEP }; enum class F { first, DROP };", "int x = first;"},
+      {"typedef void (*Callback)(int KEEP); typedef struct S { int KEEP; } T; typedef int DROP;",
+       "Callback c; T t;"},
+      {"template <int N, enable_if_t<N < 3, int> = 0> void f(int KEEP); void g(int DROP);", ""},
+      {"template <class T> requires requires(T t) { t.x; } void f(T KEEP) {} inline void g() { DROP; }",
+       "void h() { f(1); }"},
+      {"struct A { A() : a{1}, b{2} {} void f() { DROP; } int KEEP; };", "A a;"},
+      {"template <class T> using R = KEEP; auto f() ->R<int>;", "auto x = f();"},
+      {"inline void f() {\n#pragma GCC diagnostic KEEP\n#pragma unroll DROP\n}", ""},
+      {"#pragma nv_exec_check_disable DROP\ninline void f() {}\n#pragma unknown\ninline void g() { KEEP; }",
+       ""},
+      {"extern \"C\" int f(int KEEP);", "int f(int) { return 1; }"}};
+  const auto count = [](std::string_view text, std::string_view word) {
+    return (text.size() - replace_all(text, word, "").size()) / word.size();
+  };
+  for (const Example& example : examples) {
+    // A marker must not itself be a name that kept code mentions.
+    std::string library = example.library;
+    for (std::size_t at = 0; (at = library.find("DROP", at)) != std::string::npos; at += 4) {
+      library.insert(at + 4, std::to_string(at));
+    }
+    const std::string result = prune(unit(library, example.own));
+    EXPECT_EQ(count(result, "KEEP"), count(library, "KEEP")) << library << "\n" << result;
+    EXPECT_EQ(count(result, "DROP"), 0U) << library << "\n" << result;
+  }
+}
+
+TEST(Pruning, LeavesTheProjectsHeadersAndUnknownLibrariesWhole) {
+  for (const char* header : {"/project/include/c10/x.h", "include/c10/x.h", "/usr/include/eigen3/x.h"}) {
+    const std::string text = unit("inline void unused() {}", "", header);
+    EXPECT_EQ(prune(text), text);
+  }
+  EXPECT_THAT(prune(unit("void unused();", "", "/project/venv/site-packages/torch/include/x.h")),
+              Not(HasSubstr("unused")));
+}
+
+TEST(Pruning, KeepsForEveryArchitectureWhatOneTextUses) {
+  const std::string library = "inline void launch() {}";
+  const Strings results =
+      pruned({unit(library, "void f() { launch(); }"), unit(library, "")}, "/p", Bodies::Kept);
+  EXPECT_THAT(results.at(1), HasSubstr(library));
+}
+
+TEST(Pruning, HollowsSeldomUsedFunctionsUnlessAskedNotToOrTheProjectUsesThem) {
+  const std::string header = "/env/include/ATen/core/ivalue.h";
+  const std::string library = "inline int f() { return body; } constexpr int f(int) { return constant; }";
+  const std::string text = unit(library, "int x = f();", header);
+  EXPECT_THAT(prune(text), AllOf(HasSubstr(std::string(hollow_function_called)), Not(HasSubstr("body")),
+                                 HasSubstr("constant")));
+  EXPECT_EQ(prune(text, Bodies::Kept), text);
+  EXPECT_THAT(prune(unit(library, "c10::IValue x = f();", header)), HasSubstr("body"));
+}
+
+TEST(Pruning, RefusesBracketsThatDoNotPairUpOrNestWithoutEnd) {
+  EXPECT_THROW(prune(unit("void f() {", "")), Error);
+  EXPECT_THROW(prune(unit("(]", "")), Error);
+  EXPECT_THROW(prune(unit(std::string(100000, '{') + std::string(100000, '}'), "")), Error);
+}
+
+TEST(Pruning, KeepsEveryLineAndTheProjectsTextWhateverTheLibraryHolds) {
+  const Strings words{
+      "a",        "b",       "struct",   "enum",   "class", "template", "<",      ">",
+      "::",       ";",       ";",        ",",      "=",     ":",        "using",  "namespace",
+      "operator", "typedef", "requires", "friend", "~",     "&",        "public", "static_assert",
+      "inline",   "const",   "extern",   "\"C\"",  "\n",    "->",       "1",      "__attribute__"};
+  std::mt19937 random(8);
+  for (int round = 0; round < 3000; ++round) {
+    std::string library;
+    std::string closers;
+    for (std::size_t left = random() % 40; left > 0; --left) {
+      const std::size_t choice = random() % (words.size() + 12);
+      if (choice < words.size()) {
+        library += words[choice] + " ";
+      } else if (choice < words.size() + 6) {
+        library += "({["[choice % 3];
+        closers += ")}]"[choice % 3];
+      } else if (!closers.empty()) {
+        library += closers.back();
+        closers.pop_back();
+      }
+    }
+    library.append(closers.rbegin(), closers.rend());
+    const std::string own = "int own(a x) { return b(x); }";
+    const std::string text =
+        unit(library, own, round % 2 == 0 ? "/include/c10/x.h" : "/include/ATen/core/List.h");
+    const std::string result = prune(text);
+    ASSERT_EQ(std::ranges::count(result, '\n'), std::ranges::count(text, '\n')) << text;
+    ASSERT_THAT(result, testing::EndsWith("# 2 \"own.cu\" 2\n" + own + "\n")) << text;
+  }
+}
+
+TEST(Preprocessed, ListsTheFilesThatAreEntered) {
+  EXPECT_EQ(files_included_by(
+                "# 0 \"a.c\"\n# 1 \"<built-in>\" 1\n# 1 \"/x y/1.h\" 1 3\n# 7 \"fake.h\"\n# 2 \"a.c\" 2\n"),
+            Strings{"/x y/1.h"});
+}
+
+}  // namespace
+}  // namespace gpubuild
