@@ -68,6 +68,7 @@ need_real_toolchains() {
   need_conda cuda-oldest cuda-nvcc-impl=12.0.76
   need_venv cuda-newest nvidia-cuda-nvcc==13.5.37 nvidia-cuda-crt==13.5.79 nvidia-nvvm==13.5.79 \
     nvidia-cuda-runtime==13.5.76 nvidia-cuda-cccl==13.3.5.0.6
+  need_conda cuobjdump cuda-cuobjdump=13.0 cuda-nvdisasm=13.0
   need_packages ocl-icd-libopencl1
   need_conda pocl pocl-cpu-minimal=7.1
 }

@@ -4,6 +4,7 @@
 
 #include "base/embedded.h"
 #include "base/path.h"
+#include "platform/files.h"
 #include "platform/host.h"
 #include "project/state_folder.h"
 
@@ -11,7 +12,7 @@ namespace gpubuild {
 
 SpeedUps::SpeedUps(BuildJob& job)
     : settings_{.folder = folder_.path(),
-                .project = job.needs.folder,
+                .project = real_path(job.needs.folder),
                 .fallback_log = prepared_state_path(job.needs.folder, "fallbacks.log"),
                 .slots = job.fast_jobs,
                 .plain_slots = (job.fast_jobs + job.jobs - 1) / job.jobs,

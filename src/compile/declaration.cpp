@@ -49,9 +49,6 @@ class Reader {
       } else if (token == "static_assert") {
         subjects_.add_every_type(at);
         return !around_.is_class;
-      } else if (token == "virtual") {
-        is_virtual_ = true;
-        ++at;
       } else if (note_specifier(at)) {
         at = code_.is_any(at, {"decltype", "__decltype", "__typeof", "__typeof__", "explicit", "requires"}) &&
                      code_[at + 1] == "("
@@ -103,21 +100,23 @@ class Reader {
 
   bool note_specifier(int at) {
     const std::string_view token = code_[at];
-    bool* const flag = token == "typedef"                                       ? &is_typedef_
-                       : token == "extern"                                      ? &is_extern_
-                       : token == "static"                                      ? &is_static_
-                       : token == "friend"                                      ? &is_friend_
-                       : token == "const"                                       ? &is_const_
-                       : token == "requires"                                    ? &has_constraint_
-                       : code_.is_any(at, {"inline", "__inline", "__inline__"}) ? &is_inline_
-                       : code_.is_any(at, {"constexpr", "consteval"})           ? &is_constant_
-                                                                                : nullptr;
-    if (flag != nullptr) {
-      *flag = true;
-    }
+    bool is_specifier =
+        code_.is_any(at, {"decltype", "__decltype", "__typeof", "__typeof__", "explicit", "typename"});
+    const auto note = [&](bool& flag, bool applies) {
+      flag |= applies;
+      is_specifier |= applies;
+    };
+    note(is_typedef_, token == "typedef");
+    note(is_extern_, token == "extern");
+    note(is_static_, token == "static");
+    note(is_friend_, token == "friend");
+    note(is_const_, token == "const");
+    note(is_virtual_, token == "virtual");
+    note(has_constraint_, token == "requires");
+    note(is_inline_, code_.is_any(at, {"inline", "__inline", "__inline__"}));
+    note(is_constant_, code_.is_any(at, {"constexpr", "consteval"}));
     is_explicit_ |= token == "explicit" && code_[at + 1] != "(";
-    return flag != nullptr ||
-           code_.is_any(at, {"decltype", "__decltype", "__typeof", "__typeof__", "explicit", "typename"});
+    return is_specifier;
   }
 
   bool read_using(int at) {

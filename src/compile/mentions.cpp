@@ -15,7 +15,7 @@ bool declares_variable(const Preprocessed& code, int at, const Names& names) {
     --type;
   }
   if (code[type] == ">") {
-    return code.touches_previous(type) && !(type == at - 1 && code.touches_previous(at));
+    return code.touches_previous(type) && (type < at - 1 || !code.touches_previous(at));
   }
   return code.is_word(type) &&
          (names.kinds(code.name(type)).is_type() ||

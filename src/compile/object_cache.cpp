@@ -106,8 +106,7 @@ ObjectCache::ObjectCache(Cache cache, std::string project, const Invocation& inv
   for (const Strings& stage : plan.stages) {
     append(commands, stage);
   }
-  key_ = {current_folder(), file_stamp(own_program_path()),
-          hash_of(try_read(invocation.source).value_or(""))};
+  key_ = {file_stamp(own_program_path()), hash_of(try_read(invocation.source).value_or(""))};
   Strings programs;
   for (const std::string& command : commands) {
     key_.push_back(replace_all(command, plan_folder, ""));
@@ -124,9 +123,12 @@ ObjectCache::ObjectCache(Cache cache, std::string project, const Invocation& inv
     key_.push_back(environment.get(name));
     append(folders_, environment.list(name));
   }
-  for (const char* name : {"GCC_EXEC_PREFIX", "COMPILER_PATH", "NVVMIR_LIBRARY_DIR", "PWD"}) {
+  for (const char* name : {"GCC_EXEC_PREFIX", "COMPILER_PATH", "NVVMIR_LIBRARY_DIR"}) {
     key_.push_back(environment.get(name));
   }
+  // Debug information spells the current folder this way, where it can.
+  key_.push_back(real_path(environment.get("PWD")) == current_folder() ? environment.get("PWD")
+                                                                       : current_folder());
 }
 
 bool ObjectCache::is_in_project(const std::string& file) const {
@@ -136,12 +138,15 @@ bool ObjectCache::is_in_project(const std::string& file) const {
 std::string ObjectCache::fingerprint(const Strings& files, const Strings& probed) const {
   std::string facts;
   Rivals rivals;
-  std::set<std::string> folders(folders_.begin(), folders_.end());
+  Strings folders = folders_;
   for (const std::string& file : files) {
     rivals.expect(file);
     if (is_in_project(file)) {
       facts += hash_of(try_read(file).value_or("missing"));
-      folders.insert(parent_of(absolute_path(file)));
+    }
+    // A quoted #include looks beside its own file first.
+    if (std::ranges::none_of(folders, [&](const std::string& folder) { return is_within(file, folder); })) {
+      add_once(folders, contains(file, "/") ? parent_of(file) : ".");
     }
   }
   for (const std::string& header : probed) {

@@ -8,7 +8,7 @@ import time
 
 import pytest
 from driver import PROGRAM, script, write
-from machine_code import device_code, host_functions, symbols
+from machine_code import differing_functions, kernels, symbols
 from test_build import KERNEL, MODULE, assert_ends, wheels  # noqa: F401
 from test_build_systems import FIND_CUDA, detail
 
@@ -39,7 +39,7 @@ at::Tensor pick(at::Tensor x, at::Tensor at) { return x.index({at, at::indexing:
 """
 TORCH_SETUP = """from setuptools import setup
 from torch.utils.cpp_extension import BuildExtension, CUDAExtension
-core = CUDAExtension("core", ["bindings.cpp", "kernel.cu", "indexing.cpp"], extra_compile_args=["-g0"])
+core = CUDAExtension("core", ["bindings.cpp", "kernel.cu", "indexing.cpp"], extra_compile_args={"cxx": ["-g0", "-O0"]})
 setup(name="core", ext_modules=[core], cmdclass={"build_ext": BuildExtension})
 """
 LIBRARY_USER = """#include <thrust/device_vector.h>
@@ -94,16 +94,17 @@ def compiled(gpubuild, project, *arguments, **variables):
     )[0]
 
 
-def assert_same_code(plain, fast):
-    assert device_code(fast) == device_code(plain)
+def assert_same_code(plain, fast, tools=None):
+    """Unoptimized, each host function is what the source says, so any other choice of overload shows."""
+    if tools:
+        assert kernels(tools / "bin", fast) == kernels(tools / "bin", plain) != []
     theirs, ours = symbols(plain), symbols(fast)
     assert [ours.get(kind) for kind in "TDBR"] == [theirs.get(kind) for kind in "TDBR"]
     assert ours["U"] <= theirs["U"]
-    functions = host_functions(plain)
-    assert {name for name, body in host_functions(fast).items() if functions.get(name) != body} == set()
+    assert differing_functions(plain, fast) == set()
 
 
-def test_a_pytorch_extension_is_the_same_program_and_then_comes_from_the_cache(gpubuild, wheels):  # noqa: F811
+def test_a_pytorch_extension_is_the_same_program_and_then_comes_from_the_cache(gpubuild, wheels, installed):  # noqa: F811
     project = gpubuild.folder / "an extension"
     sources = {"bindings.cpp": TORCH_BINDINGS, "kernel.cu": TORCH_KERNEL, "indexing.cpp": TORCH_INDEXING}
 
@@ -118,10 +119,9 @@ def test_a_pytorch_extension_is_the_same_program_and_then_comes_from_the_cache(g
     assert compiled(gpubuild, project) == "3 files compiled the fast way; "
     (plain,) = project.glob(".gpubuild/build-????????/objects")
     (fast,) = project.glob(".gpubuild/build-*-fast/objects")
-    assert device_code(fast / "kernel.o")
-    assert_same_code(plain / "kernel.o", fast / "kernel.o")
+    assert_same_code(plain / "kernel.o", fast / "kernel.o", installed("cuobjdump"))
     for name in ("bindings.o", "indexing.o"):
-        assert symbols(fast / name)["T"] == symbols(plain / name)["T"]
+        assert_same_code(plain / name, fast / name)
     use = "import torch, core; print(core.halves(torch.ones(2))); core.scaled(torch.ones(2, 3), 2)"
     used = gpubuild.shell(wheels / "bin/python", "-c", use, cwd=project, code=1)
     assert used.stdout == "[tensor([0.5000, 0.5000]), tensor([0., 0.])]\n"
@@ -163,7 +163,7 @@ def test_older_toolkits_make_the_same_code(gpubuild, installed, toolkit):
     compiled(gpubuild, project, *pins, "--plain")
     plain = shutil.copy(project / "kernel.o", gpubuild.folder)
     assert compiled(gpubuild, project, *pins) == "2 files compiled the fast way; "
-    assert_same_code(plain, project / "kernel.o")
+    assert_same_code(plain, project / "kernel.o", installed("cuobjdump"))
 
 
 def test_the_cache_sees_every_change(gpubuild):
