@@ -20,7 +20,7 @@ _gpubuild() {
     "setup --color "*) words="auto always never" ;;
     "setup "*" -"*) words="--no-patch --no-smoke --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "build --color "*) words="auto always never" ;;
-    "build "*" -"*) words="--install -j --jobs --option --quick --no-patch --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
+    "build "*" -"*) words="--install -j --jobs --option --plain --quick --no-patch --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "explain --color "*) words="auto always never" ;;
     "explain "*" -"*) words="--list --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "fix --color "*) words="auto always never" ;;

@@ -96,6 +96,7 @@ complete -c gpubuild -f -n __fish_use_subcommand -a build -d 'Choose a toolchain
 complete -c gpubuild -n '__fish_seen_subcommand_from build' -l install -d 'Also make an editable install, which touches no other package'
 complete -c gpubuild -n '__fish_seen_subcommand_from build' -s j -l jobs -r -d 'Compile N files at once; by default as many as cores and memory allow'
 complete -c gpubuild -n '__fish_seen_subcommand_from build' -l option -r -d 'Set this CMake or Make option; may be repeated'
+complete -c gpubuild -n '__fish_seen_subcommand_from build' -l plain -d 'Compile as the project does, with none of the speed-ups'
 complete -c gpubuild -n '__fish_seen_subcommand_from build' -l quick -d 'Skip the proof'
 complete -c gpubuild -n '__fish_seen_subcommand_from build' -l no-patch -d 'Leave the source as it is'
 complete -c gpubuild -n '__fish_seen_subcommand_from build' -l require-gpu -d 'Fail when no GPU is visible'

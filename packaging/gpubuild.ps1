@@ -15,7 +15,7 @@ Register-ArgumentCompleter -Native -CommandName gpubuild, gpubuild.exe -ScriptBl
     'patch' = '--diff --check --sarif --revert --from --list --rules --only --skip --exclude --target --torch --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
     'smoke' = '--list --filter --device --full --bench --junit --suite --timeout --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
     'setup' = '--no-patch --no-smoke --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
-    'build' = '--install -j --jobs --option --quick --no-patch --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
+    'build' = '--install -j --jobs --option --plain --quick --no-patch --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
     'explain' = '--list --json --redact -q --quiet -v --verbose --no-cache --color --help'
     'fix' = '-y --yes --quick --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
   }

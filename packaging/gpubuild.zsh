@@ -174,6 +174,7 @@ case $words[1] in
     '*-j[Compile N files at once; by default as many as cores and memory allow]:value:_files' \
     '*--jobs[Compile N files at once; by default as many as cores and memory allow]:value:_files' \
     '*--option[Set this CMake or Make option; may be repeated]:value:_files' \
+    '*--plain[Compile as the project does, with none of the speed-ups]' \
     '*--quick[Skip the proof]' \
     '*--no-patch[Leave the source as it is]' \
     '*--require-gpu[Fail when no GPU is visible]' \

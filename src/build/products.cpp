@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/embedded.h"
 #include "base/lists.h"
 #include "base/path.h"
 #include "build/binary.h"
@@ -79,31 +78,12 @@ bool lacks_only_driver(const ProcessResult& result) {
   return contains(result.output, "libcuda.so.1: cannot open");
 }
 
-ProcessResult load(const Strings& modules, const BuildJob& job) {
-  Strings arguments{"-B", "-c", std::string(embedded_file("src/scripts/load_module.py")),
-                    job.toolchain.torch ? "torch" : "plain"};
-  for (const std::string& file : modules) {
-    const std::string path = join_path(job.needs.folder, file);
-    const ModuleName module = module_name(path);
-    append(arguments, {path, module.name, module.import_root});
-  }
-  return run_process({.program = job.toolchain.python->path,
-                      .arguments = arguments,
-                      .environment = job.environment,
-                      .folder = parent_of(job.scratch),
-                      .time_limit = std::chrono::minutes(5)});
-}
-
-bool has_loaded(const ProcessResult& result) {
-  return result.ok() && contains(result.output, "gpubuild: loaded");
-}
-
-void check_loading(const Strings& modules, const BuildJob& job, Verification& verification) {
-  // Where Python can fork, all share one import of PyTorch.
-  const bool all_load = modules.size() > 1 && job.toolchain.os == Os::Linux && has_loaded(load(modules, job));
+void check_loading(const Strings& modules, const BuildJob& job, EarlyLoader& early,
+                   Verification& verification) {
+  const bool all_load = early.loads_all(modules);
   Strings loaded;
   for (const std::string& file : modules) {
-    const ProcessResult result = all_load ? ProcessResult() : load({file}, job);
+    const ProcessResult result = all_load ? ProcessResult() : load_module(file, job);
     if (all_load || has_loaded(result)) {
       loaded.push_back(module_name(join_path(job.needs.folder, file)).name);
     } else if (lacks_only_driver(result)) {
@@ -154,16 +134,7 @@ Strings products_between(const BinaryStamps& before, const BinaryStamps& after, 
   return changed.empty() ? all : changed;
 }
 
-ModuleName module_name(const std::string& path) {
-  ModuleName module{parent_of(path), std::string(before(file_name(path), "."))};
-  while (is_file(join_path(module.import_root, "__init__.py")) &&
-         parent_of(module.import_root) != module.import_root) {
-    module = {parent_of(module.import_root), file_name(module.import_root) + "." + module.name};
-  }
-  return module;
-}
-
-Verification verify_products(const Strings& products, const BuildJob& job) {
+Verification verify_products(const Strings& products, const BuildJob& job, EarlyLoader& early) {
   Verification verification;
   Archs archs;
   Strings modules;
@@ -197,7 +168,7 @@ Verification verify_products(const Strings& products, const BuildJob& job) {
          "there is no device code in " + join(products, ", "),
          "the build script chose a CPU-only build: look for its switch, or its test for a GPU"});
   }
-  check_loading(modules, job, verification);
+  check_loading(modules, job, early, verification);
   return verification;
 }
 

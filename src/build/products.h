@@ -6,6 +6,7 @@
 
 #include "base/finding.h"
 #include "build/job.h"
+#include "build/module_loading.h"
 
 // Exit 0 from a build proves little. What it made must load, hold device code for the targets and link the
 // chosen runtime.
@@ -23,14 +24,6 @@ struct Verification {
   Findings findings;
 };
 
-Verification verify_products(const Strings& products, const BuildJob& job);
-
-// Where Python would import the file from, and under which name: "pkg._C".
-struct ModuleName {
-  std::string import_root;
-  std::string name;
-};
-
-ModuleName module_name(const std::string& path);
+Verification verify_products(const Strings& products, const BuildJob& job, EarlyLoader& early);
 
 }  // namespace gpubuild

@@ -5,7 +5,7 @@
 #include "base/embedded.h"
 #include "base/hash.h"
 #include "base/path.h"
-#include "build/products.h"
+#include "build/module_loading.h"
 #include "platform/files.h"
 #include "platform/writing.h"
 

@@ -98,10 +98,11 @@ struct Attempt {
 };
 
 Attempt attempt(const Options& options, const BuildJob& job, const BinaryStamps& before, BuildLog& log) {
+  EarlyLoader early(job);
   Attempt made{run_build(options, job, log)};
   if (made.result.ok()) {
     made.products = products_between(before, binaries_in(job), job.build.prefix());
-    made.verification = verify_products(made.products, job);
+    made.verification = verify_products(made.products, job, early);
   }
   return made;
 }

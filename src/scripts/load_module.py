@@ -1,9 +1,11 @@
-# Arguments: "torch" or "plain"; then for each shared library its path, its module name and the folder it is
-# imported from. Loads the file itself, not its package, whose __init__.py may need what is not installed yet.
+# Arguments: "torch" or "plain"; then a shared library's path, its module name and the folder it is imported
+# from, or else a folder in which such requests will arrive.
+# Loads the file itself, not its package, whose __init__.py may need what is not installed yet.
 import ctypes
 import importlib
 import importlib.util
 import os
+import signal
 import sys
 
 
@@ -22,15 +24,29 @@ def load(path: str, name: str, import_root: str) -> None:
                 sys.exit("the module's name in its source is not " + name.rpartition(".")[2])
 
 
+def load_when_asked(folder: str) -> None:
+    import fcntl
+
+    with open(os.path.join(folder, "wait")) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+    with open(os.path.join(folder, "request"), "rb") as file:
+        words = os.fsdecode(file.read()).split("\0")
+    importlib.invalidate_caches()
+    # Each has a process of its own, so that none loads only thanks to another.
+    for start in range(0, len(words), 3):
+        if os.fork() == 0:
+            signal.alarm(300)
+            load(*words[start : start + 3])
+            os._exit(0)
+        if os.wait()[1] != 0:
+            sys.exit(1)
+
+
 if sys.argv[1] == "torch":
     importlib.import_module("torch")
-# Each has a process of its own, so that none loads only thanks to another.
-for start in range(2, len(sys.argv) - 3, 3):
-    if os.fork() == 0:
-        load(*sys.argv[start : start + 3])
-        os._exit(0)
-    if os.wait()[1] != 0:
-        sys.exit(1)
-load(*sys.argv[-3:])
+if len(sys.argv) == 3:
+    load_when_asked(sys.argv[2])
+else:
+    load(*sys.argv[2:])
 print("gpubuild: loaded", flush=True)
 os._exit(0)  # PyTorch takes half a second to shut down

@@ -304,3 +304,36 @@ setup(name="p", ext_modules=[Extension(n, ["module.cpp"], define_macros=[("INIT"
     assert has_debug_information() == [False, False]
     compiled(gpubuild, project, CFLAGS="-g", CXXFLAGS="-g")
     assert has_debug_information() == [True, True]
+
+
+def test_modules_share_one_import_of_pytorch_but_not_their_symbols(gpubuild):
+    project = gpubuild.folder / "p"
+    write(project / "module.cpp", MODULE.replace("PyInit__core", "INIT"))
+    write(project / "launch.cpp", 'extern "C" void launch(float*) {}')
+    write(
+        project / "own/sitecustomize.py",
+        f"import sys\nprint('torch' in sys.orig_argv, file=open({str(project / 'starts')!r}, 'a'))\n",
+    )
+    setup = """from setuptools import Extension, setup
+import torch.utils.cpp_extension
+sources = dict(a=["module.cpp", "launch.cpp"], b=["module.cpp", "launch.cpp"])
+setup(name="p", ext_modules=[Extension(n, sources[n], define_macros=[("INIT", "PyInit_" + n)]) for n in "ab"])
+"""
+    write(project / "setup.py", setup)
+    gpubuild.env["PYTHONPATH"] = str(project / "own")
+    assert detail(gpubuild.json("build", project, "--quick", "-j", "2"), "verify").endswith("loaded a, b")
+    assert (project / "starts").read_text().count("True") == 1
+
+    write(project / "setup.py", setup.replace(', "launch.cpp"])', "])"))
+    document = gpubuild.json("build", project, "--quick", "-j", "2", code=1)
+    assert detail(document, "verify").endswith("loaded a")
+    assert "module-does-not-load" in [finding["id"] for finding in document["findings"]]
+
+
+def test_a_source_as_windows_saves_it_compiles_the_fast_way(gpubuild):
+    project = make_project(gpubuild.folder / "p")
+    for name in ("main.cpp", "kernel.cu", "second/value.h"):
+        text = (project / name).read_bytes().replace(b"\n", b"\r\n")
+        (project / name).write_bytes(b"\xef\xbb\xbf// caf\xe9\r\n" + text)
+    assert compiled(gpubuild, project) == "2 files compiled the fast way; "
+    assert gpubuild.shell(project / "program").stdout == "1"
