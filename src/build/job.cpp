@@ -39,29 +39,30 @@ int parallel_fast_jobs(int cores, std::uint64_t available_memory, bool against_t
   return parallel_jobs(cores, available_memory * (against_torch ? 2 : 1), against_torch);
 }
 
+void BuildJob::set_jobs(int count) {
+  jobs = count;
+  environment.set("MAX_JOBS", std::to_string(count));
+  environment.set("CMAKE_BUILD_PARALLEL_LEVEL", std::to_string(count));
+}
+
 BuildJob prepare_job(const Needs& needs, const Toolchain& toolchain, const Inventory& inventory,
                      Variables environment, int jobs) {
-  if (jobs <= 0) {
-    jobs = parse_int(environment.get("MAX_JOBS")).value_or(0);
-  }
-  int fast_jobs = jobs;
-  if (jobs <= 0) {
-    jobs = parallel_jobs(inventory.cores, inventory.available_memory, toolchain.torch.has_value());
-    fast_jobs = parallel_fast_jobs(inventory.cores, inventory.available_memory, toolchain.torch.has_value());
-  }
-  environment.set("MAX_JOBS", std::to_string(jobs));
-  environment.set("CMAKE_BUILD_PARALLEL_LEVEL", std::to_string(jobs));
+  const int max_jobs = parse_int(environment.get("MAX_JOBS")).value_or(0);
+  const int most = max_jobs > 0 ? max_jobs : inventory.cores;
+  const bool against_torch = toolchain.torch.has_value();
   // Without it many projects take "no GPU visible" to mean a CPU-only build, and still exit 0.
   environment.set("FORCE_CUDA", "1");
   environment.set("PYTHONUNBUFFERED", "1");
   environment.set("NINJA_STATUS", "[%f/%t] ");
-  return {needs,
-          toolchain,
-          environment,
-          jobs,
-          fast_jobs,
-          "",
-          prepared_state_path(needs.folder, "build-" + fingerprint(toolchain))};
+  BuildJob job{
+      .needs = needs,
+      .toolchain = toolchain,
+      .environment = environment,
+      .fast_jobs = jobs > 0 ? jobs : parallel_fast_jobs(most, inventory.available_memory, against_torch),
+      .fitting_jobs = parallel_jobs(jobs > 0 ? jobs : most, inventory.available_memory, against_torch),
+      .scratch = prepared_state_path(needs.folder, "build-" + fingerprint(toolchain))};
+  job.set_jobs(jobs > 0 ? jobs : job.fitting_jobs);
+  return job;
 }
 
 }  // namespace gpubuild

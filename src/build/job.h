@@ -17,6 +17,7 @@ struct BuildJob {
   Variables environment;  // for every command of the build
   int jobs = 1;
   int fast_jobs = 1;     // pruned compiles need less memory
+  int fitting_jobs = 1;  // plain ones that fit in memory; fewer than `jobs` only if the user named that
   std::string hooks;     // the folder of the scripts that bring in the launcher; empty in a plain build
   std::string scratch;   // for intermediate files; each toolchain has its own
   ProjectBuild build;    // the one in hand
@@ -24,6 +25,7 @@ struct BuildJob {
   bool uses_cache = true;
 
   std::string folder() const;  // of `build`
+  void set_jobs(int count);
 };
 
 // `environment` has the toolchain's settings applied. `jobs` is the user's number, or zero.

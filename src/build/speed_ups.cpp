@@ -15,7 +15,7 @@ SpeedUps::SpeedUps(BuildJob& job)
                 .project = real_path(job.needs.folder),
                 .fallback_log = prepared_state_path(job.needs.folder, "fallbacks.log"),
                 .slots = job.fast_jobs,
-                .plain_slots = (job.fast_jobs + job.jobs - 1) / job.jobs,
+                .plain_slots = (job.fast_jobs + job.fitting_jobs - 1) / job.fitting_jobs,
                 .uses_cache = job.uses_cache} {
   remove_path(settings_.fallback_log);
   settings_.put_into(job.environment);

@@ -125,6 +125,7 @@ void build_one(const Options& options, const BuildJob& plain_job, BuildLog& log,
     log::progress("That did not work; building again without speed-ups, in case they are the cause");
     speed_ups.reset();
     job = plain_job;
+    job.set_jobs(job.fitting_jobs);
     made = attempt(options, job, before, log);
   }
   if (!made.result.ok()) {

@@ -97,6 +97,14 @@ bp::child launch(const Command& command, Options&&... options) {
 #endif
 }
 
+bool was_killed([[maybe_unused]] const bp::child& child) {
+#ifdef _WIN32
+  return false;
+#else
+  return WIFSIGNALED(child.native_exit_code());
+#endif
+}
+
 int exit_code_of(const bp::child& child) {
 #ifndef _WIN32
   if (WIFSIGNALED(child.native_exit_code())) {
@@ -139,11 +147,16 @@ class RunningProcess {
       child_.terminate(ignored);
       return std::move(result_);
     }
+    result_.exit_code = exit_code_of(child_);
+    if (was_killed(child_)) {
+      // It had no chance to end its own children, as a setup.py would its Ninja.
+      wind_down();
+      return std::move(result_);
+    }
     // Returns at the end of the output, unless a daemon that the child left keeps the pipe open.
     io_.run_for(1s);
     tie_to_this_process(group_, false);
     group_.detach();
-    result_.exit_code = exit_code_of(child_);
     return std::move(result_);
   }
 

@@ -337,3 +337,24 @@ def test_a_source_as_windows_saves_it_compiles_the_fast_way(gpubuild):
         (project / name).write_bytes(b"\xef\xbb\xbf// caf\xe9\r\n" + text)
     assert compiled(gpubuild, project) == "2 files compiled the fast way; "
     assert gpubuild.shell(project / "program").stdout == "1"
+
+
+def test_a_killed_build_leaves_no_compiler_and_runs_again_with_the_jobs_that_fit(gpubuild):
+    rules = MAKEFILE.replace(
+        "\t$(NVCC) main.o",
+        '\techo $$MAX_JOBS >> jobs\n\tif [ -n "$$GPUBUILD_PROGRAM" ]; then echo $$$$ > pid; kill -9 $$PPID; exec sleep 1000; fi\n'
+        "\t$(NVCC) main.o",
+    )
+    project = make_project(gpubuild.folder / "p", Makefile=rules)
+    compiled(gpubuild, project, "-j", "9999")
+    assert_ends(project / "pid")
+    asked, fitting = map(int, (project / "jobs").read_text().split())
+    assert fitting < asked == 9999
+
+
+def test_max_jobs_is_lowered_to_what_fits_in_memory(gpubuild):
+    rules = MAKEFILE.replace("\t$(NVCC) main.o", "\techo $$MAX_JOBS > jobs\n\t$(NVCC) main.o")
+    project = make_project(gpubuild.folder / "p", Makefile=rules)
+    compiled(gpubuild, project, MAX_JOBS=9999)
+    gibibytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 30
+    assert 1 <= int((project / "jobs").read_text()) <= gibibytes
