@@ -28,6 +28,8 @@ class Reader {
     }
     if (is_inert && !has_emitting_attribute()) {
       facts_.condition = {std::move(declared_), subjects_.all()};
+    } else if (!is_function_ && !around_.is_class) {
+      facts_.standing_variables = std::move(declared_);
     }
     return std::move(facts_);
   }

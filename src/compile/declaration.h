@@ -26,7 +26,8 @@ struct Surroundings {
 };
 
 struct DeclarationFacts {
-  std::optional<Condition> condition;  // none if it is always needed
+  std::optional<Condition> condition;       // none if it is always needed
+  std::vector<Mention> standing_variables;  // those it declares in a namespace, if it is always needed
   bool is_template = false;
   bool runs_at_start_up = false;  // a static member that makes its class needed
   std::string operator_symbol;    // of an operator that is no member

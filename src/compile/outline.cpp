@@ -109,6 +109,7 @@ class Outliner {
         entries_[owner].condition.reset();
       }
     }
+    append(outline_.standing_variables, facts.standing_variables);
     entry.condition = std::move(facts.condition);
     entry.own_name = entry.condition ? facts.function_name : -1;
     if (entry.condition && facts.hides) {

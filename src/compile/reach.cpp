@@ -21,6 +21,9 @@ Reach::Reach(const std::vector<Outline>& outlines, Names& names) : outlines_(out
     for (const NameId name : outline.namespaces_in_use) {
       mention(mention_of(name, Role::Namespace));
     }
+    for (const Mention name : outline.standing_variables) {
+      mention(name);
+    }
     for (const NameId name : outline.instantiated_classes) {
       is_instantiated_[mention_of(name, Role::Free)] = is_instantiated_[mention_of(name, Role::Member)] =
           true;

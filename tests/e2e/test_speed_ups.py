@@ -158,7 +158,9 @@ def test_the_standard_library_and_thrust_work_pruned(gpubuild, installed, toolki
 
 @pytest.mark.parametrize("toolkit", ["cuda-oldest", "cuda-12.4"])
 def test_older_toolkits_make_the_same_code(gpubuild, installed, toolkit):
-    project = make_project(gpubuild.folder / "p")
+    project = make_project(
+        gpubuild.folder / "p", **{"kernel.cu": "#include <thrust/execution_policy.h>\n" + KERNEL}
+    )
     pins = ["--cuda", installed(toolkit), "--python", "none", "--arch", "7.5,8.6"]
     compiled(gpubuild, project, *pins, "--plain")
     plain = shutil.copy(project / "kernel.o", gpubuild.folder)

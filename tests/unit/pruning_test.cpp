@@ -114,6 +114,12 @@ TEST(Pruning, KeepsForEveryArchitectureWhatOneTextUses) {
   EXPECT_THAT(results.at(1), HasSubstr(library));
 }
 
+TEST(Pruning, KeepsTheHostsDeclarationOfAVariableThatADeviceEmits) {
+  const std::string host = "struct S {}; static constexpr S seq;";
+  const std::string device = "struct S {}; static const __attribute__((device)) S seq;";
+  EXPECT_THAT(pruned({unit(host, ""), unit(device, "")}, "/p", Bodies::Kept).at(0), HasSubstr(host));
+}
+
 TEST(Pruning, HollowsSeldomUsedFunctionsUnlessAskedNotToOrTheProjectUsesThem) {
   const std::string header = "/env/include/ATen/core/ivalue.h";
   const std::string library = "inline int f() { return body; } constexpr int f(int) { return constant; }";
