@@ -77,7 +77,7 @@ class Outliner {
       if (entry.condition) {
         entry.condition->subjects.push_back({name, Subject::Place::Namespace});
       } else {
-        outline_.namespaces_in_use.push_back(name);
+        outline_.in_use.push_back(mention_of(name, Role::Namespace));
       }
     }
     const std::size_t index = entries_.size();
@@ -104,12 +104,13 @@ class Outliner {
     for (int owner = entry.parent; facts.runs_at_start_up && owner >= 0; owner = entries_[owner].parent) {
       if (entries_[owner].condition) {
         for (const Subject& subject : entries_[owner].condition->subjects) {
-          outline_.namespaces_in_use.push_back(subject.name);
+          outline_.in_use.push_back(mention_of(subject.name, Role::Namespace));
         }
         entries_[owner].condition.reset();
       }
     }
-    append(outline_.standing_variables, facts.standing_variables);
+    // The host registers a device's variables, though it may declare them another way.
+    append(outline_.in_use, facts.standing_variables);
     entry.condition = std::move(facts.condition);
     entry.own_name = entry.condition ? facts.function_name : -1;
     if (entry.condition && facts.hides) {

@@ -25,10 +25,7 @@ struct OutlineEntry {
 struct Outline {
   Preprocessed code;
   std::vector<OutlineEntry> entries;
-  std::vector<NameId> namespaces_in_use;  // around what is always needed
-  // The libraries' that are always needed. The host registers a device's, though it may declare them another
-  // way.
-  std::vector<Mention> standing_variables;
+  std::vector<Mention> in_use;  // what is always needed: its namespaces, and the libraries' variables
   std::vector<NameId> instantiated_classes;
   bool tests_expressions = false;  // code outside the libraries may ask whether an operator exists
   bool calls_seldom_used = false;  // that code looks as if it does

@@ -18,10 +18,7 @@ Reach::Reach(const std::vector<Outline>& outlines, Names& names) : outlines_(out
     append(given, outline.code.names_in_pragmas());
     expressions_are_tested_ |= outline.tests_expressions;
     is_needed_.emplace_back(outline.entries.size());
-    for (const NameId name : outline.namespaces_in_use) {
-      mention(mention_of(name, Role::Namespace));
-    }
-    for (const Mention name : outline.standing_variables) {
+    for (const Mention name : outline.in_use) {
       mention(name);
     }
     for (const NameId name : outline.instantiated_classes) {

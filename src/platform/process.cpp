@@ -97,21 +97,18 @@ bp::child launch(const Command& command, Options&&... options) {
 #endif
 }
 
-bool was_killed([[maybe_unused]] const bp::child& child) {
+// Zero if it exited by itself.
+int killing_signal([[maybe_unused]] const bp::child& child) {
 #ifdef _WIN32
-  return false;
+  return 0;
 #else
-  return WIFSIGNALED(child.native_exit_code());
+  return WIFSIGNALED(child.native_exit_code()) ? WTERMSIG(child.native_exit_code()) : 0;
 #endif
 }
 
 int exit_code_of(const bp::child& child) {
-#ifndef _WIN32
-  if (WIFSIGNALED(child.native_exit_code())) {
-    return 128 + WTERMSIG(child.native_exit_code());
-  }
-#endif
-  return child.exit_code();
+  const int signal = killing_signal(child);
+  return signal != 0 ? 128 + signal : child.exit_code();
 }
 
 class RunningProcess {
@@ -148,7 +145,7 @@ class RunningProcess {
       return std::move(result_);
     }
     result_.exit_code = exit_code_of(child_);
-    if (was_killed(child_)) {
+    if (killing_signal(child_) != 0) {
       // It had no chance to end its own children, as a setup.py would its Ninja.
       wind_down();
       return std::move(result_);
