@@ -1,6 +1,6 @@
 #include "base/json.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -15,7 +15,7 @@ Json parse_json(std::string_view text, std::string_view source) {
     }
     return true;
   };
-  if (contains(text.substr(0, 4), std::string_view("\0", 1))) {
+  if (text.substr(0, 4).contains(std::string_view("\0", 1))) {
     throw Error(fmt::format("{} is UTF-16 or binary; save it as UTF-8", source));
   }
   try {

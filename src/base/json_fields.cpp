@@ -1,8 +1,7 @@
 #include "base/json_fields.h"
 
-#include <fmt/core.h>
-
-#include "base/lists.h"
+#include <fmt/format.h>
+#include <algorithm>
 
 namespace gpubuild {
 namespace {
@@ -64,7 +63,7 @@ void Fields::begin_object() {
 
 void Fields::end_object() const {
   for (const std::string& key : unknown_ == Unknown::Refuse ? keys() : Strings()) {
-    if (!has(known_, key)) {
+    if (!std::ranges::contains(known_, key)) {
       const std::optional<std::string> meant = nearest(key, known_);
       fail(fmt::format("has the unknown key \"{}\"; {}", key,
                        meant ? "did you mean \"" + *meant + "\"?" : "the keys are " + join(known_, ", ")));

@@ -5,11 +5,12 @@
 namespace gpubuild {
 
 bool is_plain_path(std::string_view path) {
-  return std::ranges::all_of(path, [](char c) { return is_word_char(c) || contains("/.+-@", {&c, 1}); });
+  return std::ranges::all_of(path,
+                             [](char c) { return is_word_char(c) || std::string_view("/.+-@").contains(c); });
 }
 
 std::string quote_for_sh(std::string_view word) {
-  const auto is_plain = [](char c) { return is_word_char(c) || contains("+,-./:=@", {&c, 1}); };
+  const auto is_plain = [](char c) { return is_word_char(c) || std::string_view("+,-./:=@").contains(c); };
   if (!word.empty() && !word.starts_with('=') && std::ranges::all_of(word, is_plain)) {
     return std::string(word);
   }

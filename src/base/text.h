@@ -22,9 +22,6 @@ constexpr bool is_word_char(char c) {
 constexpr bool is_space(char c) {
   return c == ' ' || (c >= '\t' && c <= '\r');
 }
-constexpr bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 
 std::string_view trim(std::string_view text);
 std::string to_lower(std::string_view text);

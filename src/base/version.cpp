@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/lists.h"
 #include "base/text.h"
 
 namespace gpubuild {
@@ -59,7 +58,7 @@ std::optional<VersionRange> VersionRange::parse(std::string_view text) {
     piece = trim(piece);
     const std::string_view comparison = piece.substr(0, piece.find_first_not_of("<>="));
     const std::optional<Version> bound = Version::parse(trim(piece.substr(comparison.size())));
-    if (!bound || !has(Strings{"", "==", "<", "<=", ">", ">="}, comparison)) {
+    if (!bound || !std::ranges::contains(Strings{"", "==", "<", "<=", ">", ">="}, comparison)) {
       return std::nullopt;
     }
     range.conditions_.push_back({comparison.empty() ? "==" : std::string(comparison), *bound});
@@ -71,7 +70,7 @@ bool VersionRange::admits(const Version& version) const {
   return std::ranges::all_of(conditions_, [&](const Condition& condition) {
     const std::strong_ordering order = version.first(condition.bound.size()) <=> condition.bound;
     const char unequal = std::is_lt(order) ? '<' : '>';
-    return has(condition.comparison, std::is_eq(order) ? '=' : unequal);
+    return std::ranges::contains(condition.comparison, std::is_eq(order) ? '=' : unequal);
   });
 }
 

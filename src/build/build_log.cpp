@@ -1,6 +1,6 @@
 #include "build/build_log.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/lists.h"
 #include "base/log.h"

@@ -42,7 +42,7 @@ ProcessResult load_module(const std::string& file, const BuildJob& job) {
 }
 
 bool has_loaded(const ProcessResult& result) {
-  return result.ok() && contains(result.output, "gpubuild: loaded");
+  return result.ok() && result.output.contains("gpubuild: loaded");
 }
 
 EarlyLoader::EarlyLoader(const BuildJob& job) : job_(job) {

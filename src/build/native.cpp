@@ -1,6 +1,6 @@
 #include "build/native.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 #include "base/hash.h"
@@ -42,7 +42,7 @@ std::string all_scripts(const BuildJob& job) {
   std::string scripts;
   for (const std::string& file : project_files(job.folder())) {
     const std::string name = to_lower(file_name(file));
-    if (contains(name, "makefile") || name == "cmakelists.txt" || name.ends_with(".mk") ||
+    if (name.contains("makefile") || name == "cmakelists.txt" || name.ends_with(".mk") ||
         name.ends_with(".cmake")) {
       scripts += read_script(join_path(job.folder(), file));
     }
@@ -54,12 +54,12 @@ std::string all_scripts(const BuildJob& job) {
 // any that the project names, which it cannot do for a lone PTX or cubin file.
 Variables environment_for(const BuildJob& job, const std::string& scripts) {
   const std::string lower = to_lower(scripts);
-  const bool calls_nvcc_itself = job.build.system == BuildSystem::Make || contains(lower, "cuda_add_") ||
-                                 contains(lower, "cuda_compile");
+  const bool calls_nvcc_itself =
+      job.build.system == BuildSystem::Make || lower.contains("cuda_add_") || lower.contains("cuda_compile");
   Variables environment = job.environment;
   Strings flags{environment.get("NVCC_APPEND_FLAGS")};
-  if (calls_nvcc_itself && !contains(lower, "-ptx ") && !contains(lower, "-ptx\n") &&
-      !contains(lower, "_ptx(") && !contains(lower, "cubin")) {
+  if (calls_nvcc_itself && !lower.contains("-ptx ") && !lower.contains("-ptx\n") &&
+      !lower.contains("_ptx(") && !lower.contains("cubin")) {
     append(flags, gencode_flags(job.toolchain.archs));
     environment.set("NVCC_APPEND_FLAGS", std::string(trim(join(flags, " "))));
   }
@@ -197,7 +197,7 @@ ProcessResult build_with_make(const BuildJob& job, BuildLog& log) {
     words.emplace_back("--always-make");
   }
   const std::string scripts = all_scripts(job);
-  if (!job.hooks.empty() && !options.contains("SHELL") && !contains(scripts, "SHELL")) {
+  if (!job.hooks.empty() && !options.contains("SHELL") && !scripts.contains("SHELL")) {
     words.push_back("SHELL=/bin/sh " + join_path(job.hooks, "make_shell.sh"));
   }
   ProcessResult result = log.run(command_from(words, environment_for(job, scripts), job.folder()));

@@ -1,6 +1,6 @@
 #include "build/products.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/lists.h"
 #include "base/path.h"
@@ -21,7 +21,7 @@ bool is_library(std::string_view name) {
 
 bool is_binary(const std::string& path) {
   const bool has_binary_name = is_library(path) || path.ends_with(".exe") || path.ends_with(".a") ||
-                               path.ends_with(".lib") || contains(file_name(path), ".so.");
+                               path.ends_with(".lib") || file_name(path).contains(".so.");
   if (!has_binary_name && (path.ends_with(".o") || !is_program(path))) {
     return false;
   }
@@ -63,10 +63,10 @@ Finding load_failure(const std::string& file, const ProcessResult& result) {
                   said,
                   "a source file or a library is missing from the build script",
                   file};
-  if (contains(said, "GLIBCXX_") || contains(said, "CXXABI_")) {
+  if (said.contains("GLIBCXX_") || said.contains("CXXABI_")) {
     finding.id = "libstdcxx-too-old";
     finding.fix = "update libstdc++ in the Python environment, or choose an older --host-compiler";
-  } else if (contains(said, "undefined symbol: cu")) {
+  } else if (said.contains("undefined symbol: cu")) {
     finding.id = "cuda-library-not-linked";
     finding.fix = "add the CUDA library that has this function to the build script's libraries";
   }
@@ -75,7 +75,7 @@ Finding load_failure(const std::string& file, const ProcessResult& result) {
 
 // The driver's own library is the one thing that a machine without a GPU cannot be expected to have.
 bool lacks_only_driver(const ProcessResult& result) {
-  return contains(result.output, "libcuda.so.1: cannot open");
+  return result.output.contains("libcuda.so.1: cannot open");
 }
 
 void check_loading(const Strings& modules, const BuildJob& job, EarlyLoader& early,
@@ -112,7 +112,7 @@ BinaryStamps binaries_in(const BuildJob& job) {
   }
   for (const std::string& file : files) {
     // setuptools copies what it makes there to its real place.
-    const bool is_staged = contains("/" + file, "/build/lib.") || contains("/" + file, "/build/temp.");
+    const bool is_staged = ("/" + file).contains("/build/lib.") || ("/" + file).contains("/build/temp.");
     if (const std::string path = join_path(job.needs.folder, file); !is_staged && is_binary(path)) {
       stamps[file] = file_stamp(path);
     }
@@ -144,7 +144,7 @@ Verification verify_products(const Strings& products, const BuildJob& job, Early
     const BinaryFacts facts = read_binary(bytes);
     append(archs, facts.archs());
     check_device_code(file, facts, job.toolchain, verification.findings);
-    const bool for_python = job.build.system == BuildSystem::Setuptools || contains(bytes, "PyInit_");
+    const bool for_python = job.build.system == BuildSystem::Setuptools || bytes.contains("PyInit_");
     if (is_library(file) && for_python && job.toolchain.python) {
       modules.push_back(file);
     } else if (facts.has_device_code() && !is_link(join_path(job.needs.folder, file))) {

@@ -1,6 +1,6 @@
 #include "build/setuptools.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/embedded.h"
 #include "base/hash.h"
@@ -12,8 +12,9 @@
 namespace gpubuild {
 namespace {
 
-Command python(const BuildJob& job, const Strings& arguments) {
-  Command command{job.toolchain.python.value().path, arguments, job.environment, job.folder()};
+Command python(const BuildJob& job, std::initializer_list<std::string_view> arguments) {
+  Command command{job.toolchain.python.value().path, Strings(arguments.begin(), arguments.end()),
+                  job.environment, job.folder()};
   if (!job.hooks.empty() && job.toolchain.python->version >= Version{3, 6}) {
     const std::string others = job.environment.get("PYTHONPATH");
     command.environment.set("PYTHONPATH", job.hooks + (others.empty() ? "" : ":" + others));
@@ -56,8 +57,8 @@ Findings refuse_replacement(const BuildJob& job, const Strings& products, BuildL
   if (!described.ok() || records.size() != 1) {
     return {log.failure("setup.py egg_info", described)};
   }
-  Command check = python(
-      job, {"-c", std::string(embedded_file("src/scripts/check_install.py")), job.folder(), records[0]});
+  Command check =
+      python(job, {"-c", embedded_file("src/scripts/check_install.py"), job.folder(), records[0]});
   check.folder = parent_of(job.scratch);
   for (const std::string& file : products) {
     check.arguments.emplace_back(before(module_name(join_path(job.needs.folder, file)).name, "."));

@@ -1,6 +1,6 @@
 #include "build/speed_ups.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/embedded.h"
 #include "base/path.h"

@@ -1,6 +1,6 @@
 #include "build/switches.h"
 
-#include "base/lists.h"
+#include <algorithm>
 
 namespace gpubuild {
 namespace {
@@ -12,7 +12,7 @@ BuildOptions defaults_of(std::string_view script, BuildSystem system) {
   for (const std::string_view line : lines_of(joined)) {
     if (system == BuildSystem::Make) {
       const std::vector<std::string_view> name = split(before(line, "="), " \t?:");
-      if (contains(line, "=") && !line.starts_with('\t') && name.size() == 1 &&
+      if (line.contains("=") && !line.starts_with('\t') && name.size() == 1 &&
           std::ranges::all_of(name[0], is_word_char)) {
         defaults.emplace(name[0], trim(after(line, "=")));
       }
@@ -43,9 +43,9 @@ std::string respelt(std::string_view value, const Archs& archs) {
   const std::string prefix(value.substr(0, value.find_first_of("0123456789")));
   Strings entries;
   for (const Arch& arch : archs) {
-    entries.push_back(prefix + (contains(value, ".") ? arch.dotted() : arch.code()));
+    entries.push_back(prefix + (value.contains(".") ? arch.dotted() : arch.code()));
   }
-  return old->size() == 1 ? entries.front() : join(entries, contains(value, ";") ? ";" : " ");
+  return old->size() == 1 ? entries.front() : join(entries, value.contains(";") ? ";" : " ");
 }
 
 }  // namespace
@@ -63,7 +63,7 @@ BuildOptions gpu_options(std::string_view script, BuildSystem system, const Arch
     const auto ends_name = [&](const std::string& ending) { return name.ends_with("_" + ending); };
     // A project's own prefix may come before a switch's verb, but NO_CUDA is no such switch.
     const auto is_switch = [&](const std::string& known) {
-      return contains(known, "_") ? ends_name(known) : name == "_" + known;
+      return known.contains("_") ? ends_name(known) : name == "_" + known;
     };
     if (std::ranges::any_of(switches, is_switch) && turned_on.contains(entry.second)) {
       options[entry.first] = turned_on.at(entry.second);

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 #include "base/lists.h"
@@ -45,7 +45,7 @@ void check_usage(const Options& options, const Needs& needs) {
 BuildOptions parse_build_options(const Strings& texts) {
   BuildOptions options;
   for (const std::string& text : texts) {
-    if (!contains(text, "=") || !is_option_name(before(text, "="))) {
+    if (!text.contains("=") || !is_option_name(before(text, "="))) {
       throw Error("--option " + text + " is not of the form NAME=VALUE");
     }
     options[std::string(before(text, "="))] = after(text, "=");

@@ -1,6 +1,6 @@
 #include "cli/examination.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <future>
 

@@ -38,7 +38,7 @@ class Fix {
       Plan plan =
           make_plan(selection.inventory, selection.needs, pins_from(options_.choice), context_.environment);
       std::erase_if(plan.actions, [&](const Action& action) {
-        return std::ranges::find(actions_, action.goal, &Action::goal) != actions_.end();
+        return std::ranges::contains(actions_, action.goal, &Action::goal);
       });
       if (plan.actions.empty() || round == most_rounds) {
         return end_with_doctor(selection, plan);

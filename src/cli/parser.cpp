@@ -1,12 +1,11 @@
 #include "cli/parser.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/lists.h"
 #include "base/release.h"
 
 namespace gpubuild {
@@ -48,7 +47,7 @@ void check_command_name(const Strings& words, const std::vector<CommandSpec>& co
   for (const CommandSpec& command : commands) {
     names.push_back(command.name);
   }
-  if (!words.empty() && !words.front().starts_with('-') && !has(names, words.front())) {
+  if (!words.empty() && !words.front().starts_with('-') && !std::ranges::contains(names, words.front())) {
     const std::optional<std::string> meant = nearest(words.front(), names);
     throw Error(
         fmt::format("there is no command '{}'; {}", words.front(),

@@ -1,6 +1,6 @@
 #include "patch/patch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 #include "base/lists.h"

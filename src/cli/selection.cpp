@@ -37,9 +37,10 @@ void activate_toolset(Selection& selection, const Context& context) {
   if (!resolution.toolchain || !resolution.toolchain->host.msvc || !selection.is_this_machine) {
     return;
   }
-  selection.activation = activate(*resolution.toolchain, context.environment, context.cache);
-  if (const std::optional<Finding>& failure = selection.activation.failure) {
-    resolution.findings = {*failure};
+  if (auto activation = activate(*resolution.toolchain, context.environment, context.cache)) {
+    selection.activation = std::move(*activation);
+  } else {
+    resolution.findings = {activation.error()};
     resolution.toolchain.reset();
   }
 }

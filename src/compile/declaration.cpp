@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/lists.h"
 #include "compile/mentions.h"
 #include "compile/pruning_facts.h"
 #include "compile/shapes.h"
@@ -370,7 +369,8 @@ class Reader {
       for (int inner = at, end = code_.after_attributes(at); inner < end; ++inner) {
         std::string_view word = code_[inner];
         word = word.starts_with("__") && word.ends_with("__") ? word.substr(2, word.size() - 4) : word;
-        if (has(pruning_facts().emitting_attributes, word) || (word == "global" && !facts_.is_template)) {
+        if (std::ranges::contains(pruning_facts().emitting_attributes, word) ||
+            (word == "global" && !facts_.is_template)) {
           return true;
         }
       }

@@ -1,10 +1,10 @@
 #include "compile/fast_compile.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "base/error.h"
-#include "base/lists.h"
 #include "base/parallel.h"
 #include "compile/object_cache.h"
 #include "compile/plan.h"
@@ -62,7 +62,7 @@ class PlanRunner {
     try {
       object.messages += compile(texts, Bodies::Hollowed);
     } catch (const Error& error) {
-      if (!contains(error.what(), hollow_function_called)) {
+      if (!std::string_view(error.what()).contains(hollow_function_called)) {
         throw;
       }
       object.messages += compile(texts, Bodies::Kept);
@@ -75,8 +75,8 @@ class PlanRunner {
   std::string compile(const Strings& texts, Bodies bodies) {
     if (plan_.texts.front().ends_with(".ii")) {
       const Strings results = pruned(texts, project_, bodies);
-      for (std::size_t index = 0; index < results.size(); ++index) {
-        write_file(plan_.texts[index], results[index]);
+      for (const auto [path, text] : std::views::zip(plan_.texts, results)) {
+        write_file(path, text);
       }
     }
     std::string messages;

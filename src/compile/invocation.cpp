@@ -11,23 +11,24 @@ namespace gpubuild {
 namespace {
 
 bool is_any(std::string_view word, std::initializer_list<std::string_view> choices) {
-  return has(choices, word);
+  return std::ranges::contains(choices, word);
 }
 
 // "g++" in x86_64-linux-gnu-g++-12.
 bool is_named(const std::string& program, std::initializer_list<std::string_view> names) {
   const std::string name = file_name(program);
-  return std::ranges::any_of(split(name, "-"), [&](std::string_view part) { return has(names, part); });
+  return std::ranges::any_of(split(name, "-"),
+                             [&](std::string_view part) { return std::ranges::contains(names, part); });
 }
 
 bool is_source(std::string_view word) {
-  return !word.starts_with('-') && contains(word, ".") &&
+  return !word.starts_with('-') && word.contains(".") &&
          is_any(word.substr(word.rfind('.')), {".c", ".cc", ".cpp", ".cxx", ".cu"});
 }
 
 // These ask for another result than an object, or for a report on the way to it.
 bool changes_the_job(std::string_view word, bool is_nvcc) {
-  if (is_any(word, {"-", "-E", "-M", "-MM", "-v"}) || contains(word, "\n")) {
+  if (is_any(word, {"-", "-E", "-M", "-MM", "-v"}) || word.contains("\n")) {
     return true;
   }
   if (!is_nvcc) {
@@ -68,7 +69,7 @@ std::optional<Invocation> parse_invocation(const Strings& words) {
       call.dependency_file = words[++at];
     } else if (word == "-MT" && has_value) {
       call.dependency_targets.push_back(words[++at]);
-    } else if (word.starts_with("-M") || contains(word, "dependenc")) {
+    } else if (word.starts_with("-M") || word.contains("dependenc")) {
       return std::nullopt;
     } else if (word == "-o" && has_value) {
       call.object = words[++at];

@@ -1,9 +1,10 @@
 #include "compile/launcher.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "base/error.h"
-#include "base/lists.h"
 #include "compile/fast_compile.h"
 #include "platform/console.h"
 #include "platform/process.h"
@@ -16,7 +17,7 @@ namespace {
 bool ran_out_of_memory(const ProcessResult& result) {
   for (const std::string_view sign :
        {"Killed", "signal 9", "out of memory", "Out of memory", "Cannot allocate memory"}) {
-    if (!result.ok() && contains(result.output, sign)) {
+    if (!result.ok() && result.output.contains(sign)) {
       return true;
     }
   }
@@ -38,7 +39,8 @@ int launch_compiler(const Strings& words, const Variables& environment) {
   const LaunchSettings settings = LaunchSettings::from(environment);
   const Command plain = command_from(words, environment);
   const std::optional<Invocation> invocation = parse_invocation(words);
-  if (!invocation && (!has(words, "-c") || has(words, "-") || has(words, "-E"))) {
+  if (!invocation && (!std::ranges::contains(words, "-c") || std::ranges::contains(words, "-") ||
+                      std::ranges::contains(words, "-E"))) {
     return hand_over_to(plain);
   }
   Slots slots(settings.folder, settings.slots);

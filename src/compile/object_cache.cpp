@@ -29,15 +29,15 @@ Strings strings_of(std::string_view lines) {
 
 // By file, and for gcc also the programs that it starts, which an update may replace alone.
 std::string identity_of(const std::string& program, const Variables& environment) {
-  const std::string path = contains(program, "/") ? program : find_program(program, environment).value_or("");
+  const std::string path = program.contains("/") ? program : find_program(program, environment).value_or("");
   std::string identity = real_path(path) + file_stamp(path);
   const std::string name = file_name(path);
-  if (!has(Strings{"cicc", "cudafe++", "ptxas", "fatbinary", "rm"}, name)) {
+  if (!std::ranges::contains(Strings{"cicc", "cudafe++", "ptxas", "fatbinary", "rm"}, name)) {
     // This sees through a wrapper, too.
     identity += run_process({path, {"--version"}, environment}).output;
     for (const char* question : {"-print-prog-name=cc1plus", "-print-prog-name=as"}) {
       const std::string part(trim(run_process({path, {question}, environment}).output));
-      identity += file_stamp(contains(part, "/") ? part : find_program(part, environment).value_or(""));
+      identity += file_stamp(part.contains("/") ? part : find_program(part, environment).value_or(""));
     }
   }
   return identity;
@@ -46,7 +46,7 @@ std::string identity_of(const std::string& program, const Variables& environment
 bool depends_on_more_than_its_text(std::string_view text) {
   for (const std::string_view sign :
        {"__DATE__", "__TIME__", "__TIMESTAMP__", ".incbin", "#embed", ".include \\\""}) {
-    if (contains(text, sign)) {
+    if (text.contains(sign)) {
       return true;
     }
   }
@@ -112,7 +112,7 @@ ObjectCache::ObjectCache(Cache cache, std::string project, const Invocation& inv
     key_.push_back(replace_all(command, plan_folder, ""));
     add_once(programs, replace_all(shell_words(command).at(0), "$CICC_PATH", environment.get("CICC_PATH")));
     // A home folder may be shared by machines with other processors.
-    key_.push_back(contains(command, "=native") ? host_name() : "");
+    key_.push_back(command.contains("=native") ? host_name() : "");
   }
   for (const std::string& program : programs) {
     key_.push_back(identity_of(program, environment));
@@ -146,7 +146,7 @@ std::string ObjectCache::fingerprint(const Strings& files, const Strings& probed
     }
     // A quoted #include looks beside its own file first.
     if (std::ranges::none_of(folders, [&](const std::string& folder) { return is_within(file, folder); })) {
-      add_once(folders, contains(file, "/") ? parent_of(file) : ".");
+      add_once(folders, file.contains("/") ? parent_of(file) : ".");
     }
   }
   for (const std::string& header : probed) {
@@ -175,7 +175,7 @@ std::optional<CompiledObject> ObjectCache::load() const {
 }
 
 void ObjectCache::store(const CompiledObject& object) const {
-  if (!cache_.usable() || contains(object.messages, terminator)) {
+  if (!cache_.usable() || object.messages.contains(terminator)) {
     return;
   }
   std::set<std::string> probed_set;

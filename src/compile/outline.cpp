@@ -1,7 +1,8 @@
 #include "compile/outline.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 #include <string>
 #include <tuple>
@@ -128,7 +129,7 @@ class Outliner {
     for (int at = entry.begin; at < entry.end; ++at) {
       outline_.tests_expressions |= code_.is_any(at, {"declval", "requires"});
       outline_.calls_seldom_used |=
-          code_[at - 1] == "::" && has(pruning_facts().seldom_used_entries, code_[at]);
+          code_[at - 1] == "::" && std::ranges::contains(pruning_facts().seldom_used_entries, code_[at]);
     }
   }
 

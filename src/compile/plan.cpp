@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 
 #include "base/lists.h"
 #include "base/path.h"
@@ -16,7 +17,7 @@ enum Stage : std::uint8_t { NamingFrontEnd, FrontEnd, Assembler, Later };
 Stage stage_of(const Strings& words) {
   const std::string program = file_name(words.front());
   if (program == "cicc" || program == "cudafe++") {
-    return has(words, "--gen_module_id_file") ? NamingFrontEnd : FrontEnd;
+    return std::ranges::contains(words, "--gen_module_id_file") ? NamingFrontEnd : FrontEnd;
   }
   return program == "ptxas" ? Assembler : Later;
 }
@@ -25,14 +26,14 @@ Stage stage_of(const Strings& words) {
 
 CompilePlan plan_for_host(const Invocation& invocation, const std::string& folder) {
   const std::string program = file_name(invocation.words.front());
-  const bool is_c = invocation.source.ends_with(".c") && !contains(program, "++");
+  const bool is_c = invocation.source.ends_with(".c") && !program.contains("++");
   const std::string text = join_path(folder, is_c ? "source.i" : "source.ii");
   Strings preprocess = invocation.words;
   std::ranges::replace(preprocess, std::string("-c"), std::string("-E"));
   std::ranges::replace(preprocess, invocation.object, text);
   Strings compile = invocation.words;
   std::ranges::replace(compile, invocation.source, text);
-  if (contains(program, "clang")) {
+  if (program.contains("clang")) {
     compile.emplace_back("-Wno-unused-command-line-argument");
   }
   return {.preprocessors = {command_line(preprocess, Os::Linux)},
@@ -64,8 +65,9 @@ std::optional<CompilePlan> plan_for_nvcc(const Invocation& invocation, std::stri
       return std::nullopt;
     }
     const Stage stage = stage_of(words);
-    const bool preprocesses = has(words, "-E") && has(words, invocation.source);
-    if (has(words, "-x") && needs_plain_compile(words)) {
+    const bool preprocesses =
+        std::ranges::contains(words, "-E") && std::ranges::contains(words, invocation.source);
+    if (std::ranges::contains(words, "-x") && needs_plain_compile(words)) {
       return std::nullopt;
     }
     if (preprocesses && words.size() > 2 && words[words.size() - 2] == "-o") {
@@ -98,7 +100,7 @@ Strings shell_words(std::string_view command) {
       continue;
     }
     if (c == '\\' && at + 1 < command.size() &&
-        (quote == 0 || (quote == '"' && contains("\"\\$`", command.substr(at + 1, 1))))) {
+        (quote == 0 || (quote == '"' && std::string_view("\"\\$`").contains(command.substr(at + 1, 1))))) {
       c = command[++at];
     }
     words.back() += c;

@@ -22,7 +22,7 @@ struct LineMarker {
     const std::string_view rest = after(line, "\"");
     file = rest.substr(0, rest.rfind('"'));
     const std::string_view flags = rest.substr(file.size());
-    step = (contains(flags, "1") ? 1 : 0) - (contains(flags, "2") ? 1 : 0);
+    step = (flags.contains("1") ? 1 : 0) - (flags.contains("2") ? 1 : 0);
   }
 
   std::string_view file;
@@ -38,10 +38,10 @@ class Origin {
     depth_ += marker.step;
     if (file != std::exchange(file_, file)) {
       const auto is_among = [file](const Strings& parts) {
-        return std::ranges::any_of(parts, [file](const std::string& part) { return contains(file, part); });
+        return std::ranges::any_of(parts, [file](const std::string& part) { return file.contains(part); });
       };
       const bool is_projects =
-          !is_absolute(file) || (is_within(file, project_) && !contains(file, "/site-packages/"));
+          !is_absolute(file) || (is_within(file, project_) && !file.contains("/site-packages/"));
       is_library_ = depth_ > 0 && !is_projects && is_among(pruning_facts().libraries);
       is_seldom_used_ = is_library_ && is_among(pruning_facts().seldom_used);
     }
@@ -64,7 +64,7 @@ Strings files_included_by(std::string_view text) {
   for (text = after(text, "\n# "); !text.empty(); text = after(text, "\n# ")) {
     const LineMarker marker(before(text, "\n"));
     if (is_digit(text.front()) && marker.step > 0 && !marker.file.starts_with('<')) {
-      if (contains(marker.file, "\\")) {
+      if (marker.file.contains("\\")) {
         throw Error("a header's name is not plain");
       }
       files.emplace_back(marker.file);

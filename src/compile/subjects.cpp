@@ -1,6 +1,6 @@
 #include "compile/subjects.h"
 
-#include "base/lists.h"
+#include <algorithm>
 
 namespace gpubuild {
 
@@ -103,7 +103,7 @@ void Subjects::add(int at, Place place) {
 }
 
 bool Subjects::is_template_parameter(int at) const {
-  return code_.is_word(at) && has(template_parameters_, code_.name(at));
+  return code_.is_word(at) && std::ranges::contains(template_parameters_, code_.name(at));
 }
 
 }  // namespace gpubuild

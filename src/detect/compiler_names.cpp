@@ -31,7 +31,7 @@ std::optional<CompilerNames> compiler_names(std::string_view name) {
 
 bool is_native_prefix(std::string_view prefix, std::string_view processor) {
   return prefix.empty() ||
-         (prefix.starts_with(processor) && contains(prefix, "-linux-") && !contains(prefix, "musl"));
+         (prefix.starts_with(processor) && prefix.contains("-linux-") && !prefix.contains("musl"));
 }
 
 bool is_compiler_overlay(std::string_view folder) {

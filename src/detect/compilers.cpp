@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/lists.h"
 #include "base/parallel.h"
@@ -82,7 +82,7 @@ class CompilerFinder {
 
   void add_folder(const std::string& folder, const std::string& origin) {
     const std::string real = real_path(folder);
-    if (has(scanned_, real) || is_compiler_overlay(folder)) {
+    if (std::ranges::contains(scanned_, real) || is_compiler_overlay(folder)) {
       return;
     }
     scanned_.push_back(real);
@@ -105,7 +105,7 @@ class CompilerFinder {
       path = link_target(path);
     }
     // A compiler cache's link is whichever compiler comes next on PATH, which is found by itself.
-    if (!is_program(path) || contains(file_name(real_path(path)), "ccache")) {
+    if (!is_program(path) || file_name(real_path(path)).contains("ccache")) {
       return false;
     }
     HostCompiler compiler{.path = path};

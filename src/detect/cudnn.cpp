@@ -1,4 +1,5 @@
-#include "base/lists.h"
+#include <algorithm>
+
 #include "base/path.h"
 #include "detect/detectors.h"
 #include "detect/headers.h"
@@ -45,7 +46,7 @@ std::vector<Tool> detect_cudnn(const Inventory& inventory, const Search& search)
       const std::string path = real_path(join_path(lead.path, name));
       const std::string text = is_absolute(lead.path) ? try_read(path).value_or("") : "";
       const auto part = [&](const char* macro) { return macro_value(text, macro).value_or(0); };
-      if (part("CUDNN_MAJOR") > 0 && std::ranges::find(found, path, &Tool::path) == found.end()) {
+      if (part("CUDNN_MAJOR") > 0 && !std::ranges::contains(found, path, &Tool::path)) {
         found.push_back({.name = "cudnn",
                          .version = {part("CUDNN_MAJOR"), part("CUDNN_MINOR"), part("CUDNN_PATCHLEVEL")},
                          .path = path,

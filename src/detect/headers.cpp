@@ -9,19 +9,18 @@ std::optional<int> upper_bound_in(std::string_view condition, const std::string&
   if (!rest.starts_with('=')) {
     return leading_int(rest);
   }
-  const std::optional<int> refused = leading_int(rest.substr(1));
-  return refused ? std::optional(*refused - 1) : std::nullopt;
+  return leading_int(rest.substr(1)).transform([](int refused) { return refused - 1; });
 }
 
 // Only a condition that leads straight to #error is a limit, so one that the user disabled is none.
 void read_limit(std::string_view condition, std::string_view error, HostLimits& limits) {
-  if (contains(error, "GNU") && contains(condition, "__GNUC__>")) {
+  if (error.contains("GNU") && condition.contains("__GNUC__>")) {
     limits.max_gcc = upper_bound_in(condition, "__GNUC__");
-  } else if (contains(error, "unsupportedclang")) {
+  } else if (error.contains("unsupportedclang")) {
     if (const std::optional<int> highest = upper_bound_in(condition, "__clang_major__")) {
       limits.max_clang = {*highest};
     }
-  } else if (contains(condition, "_MSC_VER<") && !limits.min_msvc) {
+  } else if (condition.contains("_MSC_VER<") && !limits.min_msvc) {
     limits.min_msvc = leading_int(after(condition, "_MSC_VER<"));
     limits.max_msvc = upper_bound_in(condition, "_MSC_VER");
   }

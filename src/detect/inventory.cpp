@@ -1,6 +1,6 @@
 #include "detect/inventory.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/path.h"
 #include "detect/windows_facts.h"

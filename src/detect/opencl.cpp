@@ -1,6 +1,6 @@
 #include "detect/opencl.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdint>

@@ -1,6 +1,7 @@
 #include "detect/pci.h"
 
-#include "base/lists.h"
+#include <algorithm>
+
 #include "base/path.h"
 #include "platform/files.h"
 #include "platform/registry.h"
@@ -60,7 +61,8 @@ std::vector<PciCard> cards_in_registry() {
         return values.empty() ? "" : values.front();
       };
       // A card that was taken out keeps its key, but not the volatile Control under it.
-      if (to_lower(value("ClassGUID")).starts_with("{4d36e968-") && has(registry_subkeys(key), "Control")) {
+      if (to_lower(value("ClassGUID")).starts_with("{4d36e968-") &&
+          std::ranges::contains(registry_subkeys(key), "Control")) {
         const std::string description = value("DeviceDesc");
         cards.push_back({vendor_name(vendor), vendor + ":" + to_lower(after(model, "DEV_").substr(0, 4)),
                          description.substr(description.rfind(';') + 1), value("Service")});

@@ -67,13 +67,13 @@ std::optional<Python> choose_interpreter(const std::string& hint, const Search& 
 void read_site_dirs(Python& python, const Strings& folders, bool follow_pth = true) {
   const Strings wanted{"apex", "cmake", "ninja", "numpy", "pip", "setuptools", "torchvision", "wheel"};
   for (const std::string& folder : folders) {
-    if (has(python.site_dirs, folder) || !is_folder(folder)) {
+    if (std::ranges::contains(python.site_dirs, folder) || !is_folder(folder)) {
       continue;
     }
     python.site_dirs.push_back(folder);
     for (const FolderEntry& entry : list_folder(folder)) {
       const std::string name = to_lower(before(entry.name, "-"));
-      if (entry.name.ends_with("-info") && has(wanted, name)) {
+      if (entry.name.ends_with("-info") && std::ranges::contains(wanted, name)) {
         python.packages.emplace(name, Version::leading(after(entry.name, "-")));
       } else if (follow_pth && entry.name.ends_with(".pth")) {
         const std::string text = try_read(join_path(folder, entry.name), 1 << 16).value_or("");

@@ -1,6 +1,7 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "base/lists.h"
+#include <algorithm>
+
 #include "base/path.h"
 #include "detect/detectors.h"
 #include "platform/files.h"

@@ -1,6 +1,6 @@
 #include "detect/search.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/lists.h"
 #include "base/path.h"
@@ -101,7 +101,7 @@ Strings Search::probe_key(const std::string& program, const Strings& arguments) 
     // A script can follow any variable that it mentions.
     const std::string script = try_read(program).value_or("");
     for (const auto& [name, value] : environment_) {
-      if (name.ends_with("_VERSION") || contains(script, "$" + name) || contains(script, "${" + name)) {
+      if (name.ends_with("_VERSION") || script.contains("$" + name) || script.contains("${" + name)) {
         append(key, {name, value});
       }
     }

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 #include "base/lists.h"
@@ -93,7 +93,7 @@ class StudioFinder {
       // A record lists thousands of packages, so only those that vswhere did not report are parsed.
       const std::string text = try_read(record).value_or("");
       const auto is_described = [&](const VisualStudio& studio) {
-        return contains(text, '"' + replace_all(studio.root, "\\", "\\\\") + '"');
+        return text.contains('"' + replace_all(studio.root, "\\", "\\\\") + '"');
       };
       if (std::ranges::any_of(found_, is_described)) {
         continue;
@@ -132,7 +132,8 @@ class StudioFinder {
         (is_folder(join_path(root, "VC/Tools/MSVC")) || is_folder(join_path(root, "VC/bin")))) {
       const std::string name = file_name(root);
       const bool preview = name == "Preview" || name == "Insiders";
-      const bool is_edition = has(Strings{"BuildTools", "Community", "Enterprise", "Professional"}, name);
+      const bool is_edition =
+          std::ranges::contains(Strings{"BuildTools", "Community", "Enterprise", "Professional"}, name);
       add({.edition = is_edition ? name : "", .root = root, .preview = preview}, origin);
     }
   }

@@ -1,4 +1,5 @@
-#include "base/lists.h"
+#include <algorithm>
+
 #include "base/path.h"
 #include "detect/detectors.h"
 #include "platform/files.h"
@@ -15,7 +16,7 @@ bool has_file(const std::string& folder, const char* name) {
 std::vector<Tool> windows_tools_in_wsl(const Search& search) {
   std::vector<Tool> tools;
   const auto add = [&](const std::string& name, const std::string& folder, const std::string& origin) {
-    const bool known = std::ranges::find(tools, name, &Tool::name) != tools.end();
+    const bool known = std::ranges::contains(tools, name, &Tool::name);
     if (const std::string path = join_path(folder, name + ".exe");
         !known && is_absolute(path) && is_file(path)) {
       tools.push_back({.name = name, .path = path, .origins = {origin}});
@@ -26,9 +27,9 @@ std::vector<Tool> windows_tools_in_wsl(const Search& search) {
   }
   // Each look at a Windows drive is slow, so only folders with a likely name are tried.
   for (const std::string& folder : search.path_folders()) {
-    if (contains(to_lower(folder), "cuda")) {
+    if (to_lower(folder).contains("cuda")) {
       add("nvcc", folder, "PATH");
-    } else if (contains(folder, "/VC/")) {
+    } else if (folder.contains("/VC/")) {
       add("cl", folder, "PATH");
     }
   }
@@ -58,8 +59,8 @@ Subsystem detect_subsystem(const Search& search) {
   const Variables& environment = search.environment();
   if (environment.os() != Os::Windows) {
     const std::string kernel = try_read(search.system_path("proc/sys/kernel/osrelease")).value_or("");
-    return environment.has("WSL_DISTRO_NAME") || contains(to_lower(kernel), "microsoft") ? Subsystem::Wsl
-                                                                                         : Subsystem::None;
+    return environment.has("WSL_DISTRO_NAME") || to_lower(kernel).contains("microsoft") ? Subsystem::Wsl
+                                                                                        : Subsystem::None;
   }
   if (environment.has("MSYSTEM")) {
     return Subsystem::Msys;
@@ -68,8 +69,9 @@ Subsystem detect_subsystem(const Search& search) {
   if (environment.has("SHELL") && std::ranges::any_of(search.path_folders(), is_cygwin)) {
     return Subsystem::Cygwin;
   }
-  const bool from_wsl = to_lower(current_folder()).starts_with(R"(\\wsl)") ||
-                        has(Strings{"wsl.exe", "wslhost.exe"}, to_lower(parent_program_name()));
+  const bool from_wsl =
+      to_lower(current_folder()).starts_with(R"(\\wsl)") ||
+      std::ranges::contains(Strings{"wsl.exe", "wslhost.exe"}, to_lower(parent_program_name()));
   return from_wsl ? Subsystem::Wsl : Subsystem::None;
 }
 

@@ -1,6 +1,6 @@
 #include "detect/toolkit_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/path.h"
 #include "detect/headers.h"
@@ -93,7 +93,7 @@ std::string problem_of(const CudaToolkit& toolkit) {
 
 CudaToolkit locate_toolkit(const std::string& nvcc) {
   CudaToolkit toolkit{.nvcc = behind_wrapper(real_path(nvcc))};
-  if (contains(file_name(toolkit.nvcc), "ccache")) {
+  if (file_name(toolkit.nvcc).contains("ccache")) {
     return {};
   }
   toolkit.root = parent_of(parent_of(toolkit.nvcc));

@@ -100,7 +100,7 @@ std::vector<HostCompiler> detect_toolsets(const std::string& hint, const std::ve
     append(toolsets, toolsets_of(studio));
   }
   const std::vector<Lead> named = named_compilers(hint, search);
-  if (std::ranges::find(named, origin_default, &Lead::origin) == named.end()) {
+  if (!std::ranges::contains(named, origin_default, &Lead::origin)) {
     mark_default(toolsets, studios);
   }
   // Any cl.exe of a toolset, a 32-bit one too, stands for that toolset.

@@ -1,6 +1,6 @@
 #include "diagnose/checks.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/lists.h"
 #include "base/path.h"
@@ -52,7 +52,7 @@ void check_python(const Inventory& inventory, const Needs& needs, Findings& find
   const Severity severity = needed ? Severity::Error : Severity::Warning;
   const std::optional<Python>& python = inventory.python;
   if (!python || !python->problem.empty()) {
-    if (python ? !has(python->origins, "--python") : needed) {
+    if (python ? !std::ranges::contains(python->origins, "--python") : needed) {
       findings.push_back({"python-not-found", severity, "there is no working Python",
                           python ? fmt::format("{} {}", python->path, python->problem) : "",
                           "activate an environment, or name one with --python"});

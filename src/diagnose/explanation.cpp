@@ -1,8 +1,9 @@
 #include "diagnose/explanation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "base/lists.h"
+#include <algorithm>
+
 #include "diagnose/log_reader.h"
 #include "resolve/compatibility.h"
 
@@ -98,10 +99,10 @@ void locate(Finding& finding) {
   const std::string_view place = before(line, " error");
   const bool is_foreign =
       std::ranges::any_of(std::array{"/torch/", "/ATen/", "/c10/", "/thrust/", "/cub/", "..."},
-                          [&](const char* part) { return contains(replace_all(place, "\\", "/"), part); });
+                          [&](const char* part) { return replace_all(place, "\\", "/").contains(part); });
   for (std::size_t at = 1; at + 1 < place.size() && place.size() < line.size() && !is_foreign; ++at) {
     if ((place[at] == ':' || place[at] == '(') && is_digit(place[at + 1]) &&
-        contains(place.substr(0, at), ".")) {
+        place.substr(0, at).contains(".")) {
       finding.file = place.substr(0, at);
       finding.line = leading_int(place.substr(at + 1)).value_or(0);
       return;
@@ -133,8 +134,8 @@ Explanation explain_log(const LogFacts& facts) {
     }
     if (explanation.findings.empty()) {
       explanation.error_comes_first = facts.first_error_offset < seen.match.first &&
-                                      contains(facts.first_error, ": error") &&
-                                      !contains(seen.lines, before(facts.first_error, ": error"));
+                                      facts.first_error.contains(": error") &&
+                                      !seen.lines.contains(before(facts.first_error, ": error"));
     }
     explanation.findings.push_back(finding);
   }

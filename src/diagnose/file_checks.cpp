@@ -1,10 +1,10 @@
 #include "diagnose/file_checks.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
-#include "base/lists.h"
 #include "base/path.h"
 #include "base/quoting.h"
 #include "diagnose/elf_symbols.h"
@@ -58,7 +58,7 @@ bool is_torch_symbol(std::string_view name) {
 void check_old_extensions(const Needs& needs, const Torch& torch, Findings& findings) {
   std::map<std::string, std::string, std::less<>> needed;  // symbol, and a file that needs it
   for (const std::string& file : project_files(needs.folder)) {
-    if (file.ends_with(".so") && !contains("/" + file, "/build/")) {
+    if (file.ends_with(".so") && !("/" + file).contains("/build/")) {
       visit_symbols(join_path(needs.folder, file), SymbolUse::Needed, [&](std::string_view name) {
         if (is_torch_symbol(name)) {
           needed.emplace(name, file);
@@ -111,7 +111,7 @@ void check_libstdcxx(const Toolchain& toolchain, Findings& findings) {
 
 void check_nvtx(const Toolchain& toolchain, Findings& findings) {
   const std::string script = join_path(toolchain.torch->root, "share/cmake/Caffe2/public/cuda.cmake");
-  if (contains(try_read(script).value_or(""), "Failed to find nvToolsExt") &&
+  if (try_read(script).value_or("").contains("Failed to find nvToolsExt") &&
       find_paths(toolchain.cuda.library_dir, "libnvToolsExt*").empty() &&
       find_paths(toolchain.cuda.library_dir, "nvToolsExt*").empty()) {
     findings.push_back(
@@ -125,9 +125,9 @@ void check_nvtx(const Toolchain& toolchain, Findings& findings) {
 void check_isolation(const Needs& needs, Findings& findings) {
   const std::string setup = try_read(join_path(needs.folder, "setup.py")).value_or("");
   const std::string project = try_read(join_path(needs.folder, "pyproject.toml")).value_or("");
-  if ((contains(setup, "\nimport torch") || contains(setup, "\nfrom torch")) &&
-      contains(project, "[build-system]") &&
-      !contains(before(after(project, "[build-system]"), "\n["), "torch")) {
+  if ((setup.contains("\nimport torch") || setup.contains("\nfrom torch")) &&
+      project.contains("[build-system]") &&
+      !before(after(project, "[build-system]"), "\n[").contains("torch")) {
     findings.push_back({"build-isolation-no-torch", Severity::Note,
                         "a plain `pip install` of this project will not find PyTorch",
                         "setup.py imports torch, and pyproject.toml's build requirements lack it",

@@ -1,6 +1,6 @@
 #include "diagnose/known_causes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 
@@ -122,7 +122,7 @@ void add_rule_text(KnownCause& cause, const EmbeddedFile& file) {
     cause.fault = "source";
     cause.means = rule.reason.substr(0, std::min(rule.reason.find(". "), rule.reason.size() - 1));
   }
-  if (cause.fault == "source" && contains(file.content, "\n== rewrite")) {
+  if (cause.fault == "source" && file.content.contains("\n== rewrite")) {
     cause.fix = fmt::format("Run `gpubuild patch DIR{}`{}. {}{}", rule.opt_in ? " --only " + rule.id : "",
                             rule.gate.os == Os::Windows ? " for Windows" : "", rule.summary,
                             cause.fix.empty() ? "" : "\nBy hand: " + cause.fix);

@@ -59,8 +59,7 @@ std::string_view without_prefixes(std::string_view line) {
     line.remove_prefix(3);
   }
   // `gh run view --log` puts the job and the step before the time.
-  const std::size_t tab =
-      line.size() > 20 && line.find('\t') != std::string_view::npos ? line.substr(0, 200).rfind('\t') : 0;
+  const std::size_t tab = line.size() > 20 && line.contains('\t') ? line.substr(0, 200).rfind('\t') : 0;
   if (tab != 0 && tab != std::string_view::npos && shaped(line.substr(tab + 1), "9-9-9T9:") > 0) {
     line.remove_prefix(tab + 1);
   }
@@ -73,7 +72,7 @@ std::string_view without_prefixes(std::string_view line) {
 }  // namespace
 
 std::string_view LogLines::without_controls(std::string_view bytes) {
-  const auto holds = [&](char c) { return bytes.find(c) != std::string_view::npos; };
+  const auto holds = [&](char c) { return bytes.contains(c); };
   if (escape_ == Escape::None && !holds('\x1b') && !holds('\r') && !holds('\0')) {
     return bytes;
   }

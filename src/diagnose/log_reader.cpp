@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
 #include "platform/input.h"
 
@@ -20,8 +21,8 @@ constexpr std::size_t most_quoted_lines = 8;
 const Signs& compiled_signs() {
   static const Signs compiled = [] {
     Signs signs;
-    for (std::size_t i = 0; i < log_signs().size(); ++i) {
-      signs.add(log_signs()[i].pattern, i);
+    for (const auto [i, sign] : std::views::enumerate(log_signs())) {
+      signs.add(sign.pattern, i);
     }
     signs.compile();
     return signs;

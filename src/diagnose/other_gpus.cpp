@@ -1,6 +1,6 @@
 #include "diagnose/other_gpus.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/lists.h"
 

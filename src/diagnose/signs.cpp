@@ -1,6 +1,6 @@
 #include "diagnose/signs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -19,11 +19,11 @@ std::uint64_t widest(Signs::Gap gap) {
 
 // "a{b|c}" gives "ab" and "ac".
 Strings spellings(std::string_view choices) {
-  if (!contains(choices, "{")) {
+  if (!choices.contains("{")) {
     return {std::string(choices)};
   }
   const std::string_view group = before(after(choices, "{"), "}");
-  if (!contains(after(choices, "{"), "}") || contains(group, "{")) {
+  if (!after(choices, "{").contains("}") || group.contains("{")) {
     throw Error(fmt::format("the braces in the sign '{}' do not pair up", choices));
   }
   Strings all;

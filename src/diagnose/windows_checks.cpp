@@ -1,8 +1,7 @@
 #include "diagnose/windows_checks.h"
 
-#include <fmt/core.h>
-
-#include "base/lists.h"
+#include <fmt/format.h>
+#include <algorithm>
 
 namespace gpubuild {
 namespace {
@@ -35,8 +34,9 @@ Finding about_foreign(const Tool& tool, bool has_toolchain) {
 // What a build from this prompt would run into without the settings.
 void check_prompt(const Inventory& inventory, const Toolchain& toolchain, Findings& findings) {
   const Variables& variables = inventory.variables;
-  if (std::ranges::none_of(inventory.compilers,
-                           [](const HostCompiler& c) { return has(c.origins, origin_default); })) {
+  if (std::ranges::none_of(inventory.compilers, [](const HostCompiler& c) {
+        return std::ranges::contains(c.origins, origin_default);
+      })) {
     findings.push_back({"cl-not-on-path", Severity::Note,
                         "cl.exe is not on PATH, so nvcc alone would not find it", "", use_the_settings});
   }

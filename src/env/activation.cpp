@@ -1,6 +1,6 @@
 #include "env/activation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/lists.h"
 #include "base/path.h"
@@ -20,7 +20,7 @@ constexpr std::string_view between_dumps("\0", 1);
 Variables parse_dump(std::string_view dump) {
   Variables variables(Os::Windows);
   for (std::string_view line : lines_of(dump)) {
-    if (has(line, '=') && !line.starts_with('=')) {
+    if (line.contains('=') && !line.starts_with('=')) {
       variables.set(std::string(before(line, "=")), std::string(after(line, "=")));
     }
   }
@@ -117,7 +117,8 @@ Activation activation_between(std::string_view before_script, std::string_view a
   Activation activation;
   for (const auto& [name, value] : result) {
     // The __VSCMD_PREINIT ones would record our clean environment as the user's.
-    const bool is_list = to_upper(name) == "PATH" || has(windows_facts().prompt_lists, to_upper(name));
+    const bool is_list =
+        to_upper(name) == "PATH" || std::ranges::contains(windows_facts().prompt_lists, to_upper(name));
     if (!is_list && value != old.get(name) && !name.starts_with("__VSCMD_PREINIT") &&
         std::ranges::all_of(name, is_word_char)) {
       activation.variables.set(name, value);
@@ -129,7 +130,7 @@ Activation activation_between(std::string_view before_script, std::string_view a
   const Strings old_path = old.list("PATH");
   Strings* added = &activation.first["PATH"];
   for (const std::string& folder : result.list("PATH")) {
-    if (has(old_path, folder)) {
+    if (std::ranges::contains(old_path, folder)) {
       added = &activation.last_on_path;
     } else {
       add_once(*added, folder);
@@ -138,7 +139,8 @@ Activation activation_between(std::string_view before_script, std::string_view a
   return activation;
 }
 
-Activation activate(const Toolchain& toolchain, const Variables& environment, const Cache& cache) {
+std::expected<Activation, Finding> activate(const Toolchain& toolchain, const Variables& environment,
+                                            const Cache& cache) {
   Command command{.program = toolchain.host.msvc->vcvarsall,
                   .arguments = vcvarsall_arguments(toolchain),
                   .environment = clean_environment(environment),
@@ -157,12 +159,11 @@ Activation activate(const Toolchain& toolchain, const Variables& environment, co
   }
   const BatchRun run = run_batch_file(command);
   if (const std::string fault = fault_in(run, toolchain); !fault.empty()) {
-    return {.failure =
-                Finding{"vcvarsall-failed", Severity::Error,
-                        "vcvarsall.bat could not set up " + describe(toolchain.host),
-                        fmt::format("\"{}\" {}\n{}", command.program, join(command.arguments, " "), fault),
-                        repair_command(toolchain.studio.value_or(VisualStudio()), environment) +
-                            "\nor choose another toolset with --msvc or another SDK with --sdk"}};
+    return std::unexpected(Finding{
+        "vcvarsall-failed", Severity::Error, "vcvarsall.bat could not set up " + describe(toolchain.host),
+        fmt::format("\"{}\" {}\n{}", command.program, join(command.arguments, " "), fault),
+        repair_command(toolchain.studio.value_or(VisualStudio()), environment) +
+            "\nor choose another toolset with --msvc or another SDK with --sdk"});
   }
   Activation activation = activation_between(run.variables_before, run.variables_after);
   cache.store(cache_kind, key, join({run.variables_before, run.variables_after}, between_dumps),

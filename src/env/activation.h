@@ -1,7 +1,7 @@
 #pragma once
 
+#include <expected>
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,7 +17,6 @@ struct Activation {
   Variables variables{Os::Windows};      // those that are no lists
   std::map<std::string, Strings> first;  // what it puts at the front of PATH, INCLUDE, LIB and the like
   Strings last_on_path;
-  std::optional<Finding> failure;
 };
 
 // The architecture, SDK and full toolset version. Pure.
@@ -26,6 +25,7 @@ Strings vcvarsall_arguments(const Toolchain& toolchain);
 Activation activation_between(std::string_view before_script, std::string_view after_script);
 
 // Runs the script in a clean environment and checks what it did, unless the cache has the answer.
-Activation activate(const Toolchain& toolchain, const Variables& environment, const Cache& cache);
+std::expected<Activation, Finding> activate(const Toolchain& toolchain, const Variables& environment,
+                                            const Cache& cache);
 
 }  // namespace gpubuild

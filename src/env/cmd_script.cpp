@@ -1,6 +1,8 @@
 #include "env/cmd_script.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <ranges>
 
 #include "base/error.h"
 #include "base/lists.h"
@@ -22,7 +24,7 @@ constexpr std::size_t room_for_vcvarsall = 2000;
 
 // Text for use between double quotes.
 std::string escaped(std::string_view what, std::string_view text) {
-  if (has(text, '"')) {
+  if (text.contains('"')) {
     refuse(what, "it has a double quote");
   }
   if (std::ranges::any_of(text, [](unsigned char c) { return c < ' ' && c != '\t'; })) {
@@ -51,8 +53,8 @@ Strings path_lines(const Settings& settings, const Variables& current, const Var
   const Strings rest = without_folders(wanted.list("PATH"), added);
   const std::string base = current.has(plain_path_variable) ? plain_path_variable : "PATH";
   const bool builds_on_it =
-      rest == without_folders(current.list(base), added) && !has(current.get(base), '"');
-  const bool has_system = contains(to_lower(wanted.get("PATH")), "\\system32");  // vcvarsall needs reg.exe
+      rest == without_folders(current.list(base), added) && !current.get(base).contains('"');
+  const bool has_system = to_lower(wanted.get("PATH")).contains("\\system32");  // vcvarsall needs reg.exe
   return {builds_on_it ? fmt::format(R"(if not defined {0} set "{0}=%PATH%")", plain_path_variable)
                        : assignment(plain_path_variable, join(rest, ";")),
           fmt::format(R"(set "PATH={};%{}%{}")", escaped("PATH", join(added, ";")), plain_path_variable,
@@ -64,11 +66,11 @@ Strings clearing_lines() {
   Strings names = windows_facts().prompt_lists;
   append(names, windows_facts().prompt_variables);
   Strings lines;
-  for (std::size_t i = 0; i < names.size(); ++i) {
+  for (const auto [i, name] : std::views::enumerate(names)) {
     if (i % names_per_line == 0) {
       lines.emplace_back();
     }
-    lines.back() += (lines.back().empty() ? "" : " & ") + assignment(names[i], "");
+    lines.back() += (lines.back().empty() ? "" : " & ") + assignment(name, "");
   }
   return lines;
 }
@@ -101,7 +103,7 @@ Strings own_lines(const Settings& settings, const Variables& wanted) {
     }
   }
   for (const auto& [name, value] : settings.variables) {
-    if (name != "PATH" && !has(windows_facts().prompt_lists, name)) {
+    if (name != "PATH" && !std::ranges::contains(windows_facts().prompt_lists, name)) {
       lines.push_back(assignment(name, value));
     }
   }
@@ -138,7 +140,7 @@ std::string cmd_script(const Toolchain& toolchain, const Inventory& inventory, c
   append(lines, own_lines(settings, wanted));
   append(lines, {"exit /b 0", "", ":failed",
                  "echo gpubuild: the settings were not made; run gpubuild doctor 1>&2", "exit /b 1"});
-  if (has(join(lines, ""), '!')) {
+  if (join(lines, "").contains('!')) {
     lines.insert(lines.begin(), {"rem Delayed expansion would drop the exclamation marks below.",
                                  R"(if "!!"=="" goto failed)"});
   }

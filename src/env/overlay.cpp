@@ -1,10 +1,11 @@
 #include "env/overlay.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "base/lists.h"
 #include "base/log.h"
 #include "base/path.h"
 #include "base/quoting.h"
@@ -23,7 +24,7 @@ void link_programs(const CudaToolkit& cuda, const std::string& bin) {
       "fatbinary",           "nvcc",  "nvdisasm",          "nvlink", "nvprune",  "ptxas",    "tileiras"};
   const std::string real_bin = parent_of(cuda.nvcc);
   for (const FolderEntry& entry : list_folder(real_bin)) {
-    if (cuda.layout != ToolkitLayout::Conda || has(conda_programs, entry.name)) {
+    if (cuda.layout != ToolkitLayout::Conda || std::ranges::contains(conda_programs, entry.name)) {
       make_link(join_path(bin, entry.name), join_path(real_bin, entry.name));
     }
   }
@@ -45,7 +46,7 @@ void link_libraries(const CudaToolkit& cuda, const std::string& folder) {
   std::map<std::string, std::string> links;
   for (const FolderEntry& entry : list_folder(cuda.library_dir)) {
     links[entry.name] = entry.name;
-    if (contains(entry.name, ".so.")) {
+    if (entry.name.contains(".so.")) {
       links.emplace(fmt::format("{}.so", before(entry.name, ".so.")), entry.name);
     }
   }
@@ -81,7 +82,8 @@ void link_compiler(const Toolchain& toolchain, Overlay& overlay) {
   const HostCompiler& host = toolchain.host;
   const bool is_clang = host.kind == CompilerKind::Clang;
   // Before 11.5 no variable reaches bare nvcc, which then runs the gcc on PATH.
-  const bool only_path_steers = toolchain.cuda.version < Version{11, 5} && !has(host.origins, origin_default);
+  const bool only_path_steers =
+      toolchain.cuda.version < Version{11, 5} && !std::ranges::contains(host.origins, origin_default);
   overlay.cxx_by_name = is_clang && toolchain.torch;
   const bool on_path = is_clang ? overlay.cxx_by_name : only_path_steers;
   if (!on_path && is_plain_path(host.path)) {

@@ -79,7 +79,7 @@ class SettingsWriter {
       NvccFlags flags = parse_nvcc_flags(current_.get(name));
       const bool ignores_ccbin_variable = toolchain_.cuda.version < Version{12, 6};
       if (name == "NVCC_PREPEND_FLAGS" && ignores_ccbin_variable &&
-          !has(toolchain_.host.origins, origin_default)) {
+          !std::ranges::contains(toolchain_.host.origins, origin_default)) {
         flags.others.push_back("-ccbin=" + overlay_.cxx);
       } else if (flags.host_compiler.empty()) {
         continue;
@@ -99,7 +99,7 @@ class SettingsWriter {
     const bool in_system_folders = cuda.layout == ToolkitLayout::Distribution;
     Strings& path = settings_.path_additions;
     path = overlay_.program_folders;
-    if (toolchain_.python && !has(toolchain_.python->origins, origin_default)) {
+    if (toolchain_.python && !std::ranges::contains(toolchain_.python->origins, origin_default)) {
       path.push_back(parent_of(toolchain_.python->path));
       add_once(path, scripts_folder(*toolchain_.python));
     }

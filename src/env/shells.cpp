@@ -1,7 +1,8 @@
 #include "env/shells.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <ranges>
 
@@ -17,7 +18,7 @@ namespace {
 std::string escaped(std::string_view text, std::string_view special) {
   std::string result;
   for (char c : text) {
-    result.append(contains(special, {&c, 1}) ? "\\" : "").push_back(c);
+    result.append(special.contains({&c, 1}) ? "\\" : "").push_back(c);
   }
   return result;
 }

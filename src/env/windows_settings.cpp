@@ -18,7 +18,7 @@ bool is_from_prompt(const std::string& entry, const Variables& current) {
   const std::string folded = to_lower(replace_all(entry, "\\\\", "\\"));
   return is_within(entry, current.get("VSINSTALLDIR")) ||
          std::ranges::any_of(windows_facts().prompt_folders,
-                             [&](const std::string& part) { return contains(folded, to_lower(part)); });
+                             [&](const std::string& part) { return folded.contains(to_lower(part)); });
 }
 
 Strings program_folders(const Toolchain& toolchain, const Inventory& inventory) {
@@ -29,7 +29,7 @@ Strings program_folders(const Toolchain& toolchain, const Inventory& inventory) 
     folders.push_back(toolchain.sdk->tools_dir);
   }
   for (const Tool& tool : inventory.tools) {
-    if (tool.problem.empty() && has(tool.origins, origin_studio)) {
+    if (tool.problem.empty() && std::ranges::contains(tool.origins, origin_studio)) {
       folders.push_back(parent_of(tool.path));
     }
   }
@@ -57,7 +57,7 @@ Variables without_prompt(const Variables& current) {
   for (const std::string& name : list_names()) {
     Strings entries = current.list(name);
     std::erase_if(entries, [&](const std::string& entry) {
-      return is_from_prompt(entry, current) && !has(own, entry);
+      return is_from_prompt(entry, current) && !std::ranges::contains(own, entry);
     });
     plain.set(name, join(entries, ";"));
   }
@@ -90,7 +90,7 @@ Settings activated_settings(const Toolchain& toolchain, const Inventory& invento
     }
   }
   for (const auto& variable : own.variables) {
-    if (!has(list_names(), to_upper(variable.first))) {
+    if (!std::ranges::contains(list_names(), to_upper(variable.first))) {
       settings.variables.push_back(variable);
     }
   }

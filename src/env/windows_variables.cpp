@@ -1,6 +1,6 @@
 #include "env/windows_variables.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/lists.h"
 #include "base/path.h"
@@ -38,7 +38,7 @@ Assignments generator_variables(const Toolchain& toolchain) {
 
 // cl takes an option with a slash or a dash.
 void add_option(Strings& options, const std::string& option) {
-  if (!option.empty() && !has(options, replace_all(option, "/", "-"))) {
+  if (!option.empty() && !std::ranges::contains(options, replace_all(option, "/", "-"))) {
     add_once(options, option);
   }
 }
@@ -59,7 +59,7 @@ Assignments flag_variables(const Toolchain& toolchain, const Variables& current)
         {"NVCC_APPEND_FLAGS", nvcc},
         {"CL", cl}}) {
     // Quotes are the user's, and cmd could not set them again.
-    if (options != option_words(current.get(name)) || !has(current.get(name), '"')) {
+    if (options != option_words(current.get(name)) || !current.get(name).contains('"')) {
       changed.emplace_back(name, join(options, " "));
     }
   }

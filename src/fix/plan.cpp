@@ -1,6 +1,6 @@
 #include "fix/plan.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 #include "base/lists.h"

@@ -1,6 +1,6 @@
 #include "fix/submodules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -8,7 +8,7 @@
 namespace gpubuild {
 
 std::string Editor::with_line_ends(std::string_view text, std::size_t offset) const {
-  if (!contains(text, "\n")) {
+  if (!text.contains("\n")) {
     return std::string(text);
   }
   const std::string& file = source_.text();
@@ -159,7 +159,7 @@ bool Editor::imports(int line, std::string_view name) const {
   const std::string_view list = source_[Span{line + 1, source_.line_end(line)}];
   return source_[line] == "import" && std::ranges::any_of(split(list, ",;"), [&](std::string_view item) {
            return trim(item) == name ||
-                  (trim(item).starts_with(std::string(name) + ".") && !contains(item, " as "));
+                  (trim(item).starts_with(std::string(name) + ".") && !item.contains(" as "));
          });
 }
 
@@ -253,8 +253,8 @@ void Editor::need_import(const std::string& name, int use) {
 }
 
 bool Editor::has_line(std::string_view line) const {
-  return contains(source_.text(), std::string(line) + "\n") ||
-         contains(source_.text(), std::string(line) + "\r\n");
+  return source_.text().contains(std::string(line) + "\n") ||
+         source_.text().contains(std::string(line) + "\r\n");
 }
 
 void Editor::need_helper(const std::string& text, int use) {

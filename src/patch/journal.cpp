@@ -1,6 +1,6 @@
 #include "patch/journal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -42,12 +42,12 @@ struct Record {
 
 // The journal may have come with a stranger's tree, so its paths are checked like any other.
 std::string project_path(const std::string& project, const std::string& relative) {
-  bool inside = !relative.empty() && !is_absolute(relative) && relative.find('\0') == std::string::npos;
+  bool inside = !relative.empty() && !is_absolute(relative) && !relative.contains('\0');
   std::string path = project;
   for (const std::string_view part : split(relative, is_windows_path(project) ? "/\\" : "/")) {
     path = join_path(path, part);
     const std::string name = to_lower(part);
-    const bool windows_alias = is_windows_path(project) && (contains(name, ":") || name.ends_with('.') ||
+    const bool windows_alias = is_windows_path(project) && (name.contains(":") || name.ends_with('.') ||
                                                             name.ends_with(' ') || name.starts_with("git~"));
     inside = inside && name != ".." && name != ".git" && name != ".gpubuild" && !windows_alias &&
              !is_link(path) && kind_of(path) != FileKind::Other && is_within(real_path(path), project);
@@ -324,7 +324,7 @@ Reverted Journal::revert() const {
   std::vector<Run> left = record.runs;
   for (Run& run : left) {
     std::erase_if(run, [&](const Entry& entry) {
-      return std::ranges::find(result.findings, entry.path, &Finding::file) == result.findings.end();
+      return !std::ranges::contains(result.findings, entry.path, &Finding::file);
     });
   }
   std::erase_if(left, [](const Run& run) { return run.empty(); });

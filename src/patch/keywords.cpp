@@ -113,7 +113,7 @@ bool may_declare_array(std::string_view text, std::size_t open) {
   const std::string_view near = lead.substr(lead.size() - std::min(lead.size(), reach));
   return near.substr(near.find_last_of(";{}\n") + 1).find_first_of("=(") == std::string_view::npos &&
          (next == "[" || size.find_first_not_of("0123456789") != std::string_view::npos) &&
-         (contains(";=[,", next) || contains(size, "["));
+         (std::string_view(";=[,").contains(next) || size.contains("["));
 }
 
 }  // namespace
@@ -147,7 +147,9 @@ Keywords::Requirement Keywords::require(const std::vector<RequiredToken>& tokens
         const GlobWord longest = longest_word(glob);
         const auto at = static_cast<std::size_t>(longest.word.data() - glob.data());
         const char inner =
-            at > 0 && contains("/-.", std::string_view(glob).substr(at - 1, 1)) ? glob[at - 1] : '\0';
+            at > 0 && std::string_view("/-.").contains(std::string_view(glob).substr(at - 1, 1))
+                ? glob[at - 1]
+                : '\0';
         const char preceded_by = at == 0 && !token.in_string ? token.preceded_by : inner;
         group.push_back(add({std::string(longest.word), longest.is_prefix, token.in_string, preceded_by}));
       }

@@ -4,7 +4,6 @@
 #include <array>
 #include <string>
 
-#include "base/lists.h"
 #include "base/text.h"
 
 namespace gpubuild {
@@ -162,7 +161,7 @@ class Lexer {
   void number(bool digit_separators) {
     for (++at_;; ++at_) {
       const bool exponent_sign =
-          (peek() == '+' || peek() == '-') && contains("eEpP", text_.substr(at_ - 1, 1));
+          (peek() == '+' || peek() == '-') && std::string_view("eEpP").contains(text_.substr(at_ - 1, 1));
       const bool separator = digit_separators && peek() == '\'' && is_word_char(peek(1));
       if (!is_word_char(peek()) && peek() != '.' && !exponent_sign && !separator) {
         break;
@@ -175,7 +174,7 @@ class Lexer {
   void punctuation() {
     const char first = text_[at_++];
     const char second = peek();
-    const auto among = [first](std::string_view set) { return has(set, first); };
+    const auto among = [first](std::string_view set) { return std::ranges::contains(set, first); };
     if (first == second && (first == '<' || first == '.') && peek(1) == first) {
       at_ += 2;
     } else if ((first == second && among(":&|+-<#=")) || (second == '=' && among("!<>+-*/%&|^")) ||
@@ -240,7 +239,7 @@ class Lexer {
   // The standard leaves open what a quote or a comment inside one means. Here they keep their usual meaning.
   bool skip_header_name() {
     const std::size_t end = text_.find_first_of(">\n\"'*", at_);
-    if (end == std::string_view::npos || text_[end] != '>' || contains(text_.substr(at_, end - at_), "//")) {
+    if (end == std::string_view::npos || text_[end] != '>' || text_.substr(at_, end - at_).contains("//")) {
       return false;
     }
     at_ = end + 1;
@@ -251,9 +250,9 @@ class Lexer {
     static constexpr std::array raw_prefixes = {"R"sv, "LR"sv, "uR"sv, "UR"sv, "u8R"sv};
     constexpr std::size_t longest_delimiter = 16;
     skip_name();
-    if (peek() == '"' && has(raw_prefixes, taken())) {
+    if (peek() == '"' && std::ranges::contains(raw_prefixes, taken())) {
       const std::string_view head = text_.substr(at_ + 1, longest_delimiter + 1);
-      if (contains(head, "(")) {
+      if (head.contains("(")) {
         skip_past(")" + std::string(before(head, "(")) + "\"");
         emit(TokenKind::String);
         return;
@@ -321,7 +320,8 @@ class Lexer {
     } else {
       do {
         at_ = std::min(at_ + (peek() == '\\' ? 2 : 1), text_.size());
-      } while (at_ < text_.size() && !is_space(peek()) && !contains("()#\"", text_.substr(at_, 1)));
+      } while (at_ < text_.size() && !is_space(peek()) &&
+               !std::string_view("()#\"").contains(text_.substr(at_, 1)));
       emit(TokenKind::Word);
     }
   }
@@ -386,7 +386,7 @@ std::optional<Language> language_of_file(std::string_view name) {
                                      ".hh"sv, ".hpp"sv, ".hxx"sv, ".cuh"sv, ".inl"sv, ".ipp"sv, ".tpp"sv};
   const std::string lower = to_lower(name);
   const std::string_view suffix = std::string_view(lower).substr(std::min(lower.rfind('.'), lower.size()));
-  if (has(cpp, suffix)) {
+  if (std::ranges::contains(cpp, suffix)) {
     return Language::Cpp;
   }
   if (suffix == ".py") {

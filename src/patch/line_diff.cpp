@@ -1,6 +1,6 @@
 #include "patch/line_diff.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <compare>
@@ -115,7 +115,7 @@ void add_lines(std::string& diff, char mark, const Lines& lines, int first, int 
 std::string diff_path(std::string_view side, const std::string& path) {
   const auto is_special = [](char c) { return static_cast<unsigned char>(c) < ' ' || c == '"' || c == '\\'; };
   if (std::ranges::none_of(path, is_special)) {
-    return fmt::format("{}/{}{}", side, path, contains(path, " ") ? "\t" : "");
+    return fmt::format("{}/{}{}", side, path, path.contains(" ") ? "\t" : "");
   }
   std::string escaped;
   for (const char c : path) {

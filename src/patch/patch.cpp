@@ -1,6 +1,6 @@
 #include "patch/patch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -20,7 +20,7 @@ void check_ids(const Strings& ids, const std::vector<Rule>& rules) {
     known.push_back(rule.id);
   }
   for (const std::string& id : ids) {
-    if (!has(known, id)) {
+    if (!std::ranges::contains(known, id)) {
       const std::optional<std::string> meant = nearest(id, known);
       throw Error(fmt::format("there is no rule '{}'; {}", id,
                               meant ? "did you mean '" + *meant + "'?" : "gpubuild patch --list shows them"));
@@ -36,10 +36,10 @@ std::vector<Rule> chosen_rules(const Profile& profile, const PatchTarget& target
     check_ids(*ids, rules);
   }
   std::erase_if(rules, [&](const Rule& rule) {
-    const bool by_profile =
-        (!rule.opt_in || has(profile.rules, rule.id)) && !has(profile.skip_rules, rule.id);
-    const bool wanted = options.only.empty() ? by_profile : has(options.only, rule.id);
-    return !wanted || has(options.skip, rule.id) || !rule.gate.admits(target);
+    const bool by_profile = (!rule.opt_in || std::ranges::contains(profile.rules, rule.id)) &&
+                            !std::ranges::contains(profile.skip_rules, rule.id);
+    const bool wanted = options.only.empty() ? by_profile : std::ranges::contains(options.only, rule.id);
+    return !wanted || std::ranges::contains(options.skip, rule.id) || !rule.gate.admits(target);
   });
   for (Rule& rule : rules) {
     std::erase_if(rule.steps, [&](const Step& step) { return !step.gate.admits(target); });

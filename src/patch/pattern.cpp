@@ -1,6 +1,6 @@
 #include "patch/pattern.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -235,7 +235,8 @@ void Pattern::choose_probe() {
     std::size_t shortest =
         element.kind == Kind::Literal || element.kind == Kind::OneOf ? std::string::npos : 0;
     for (const std::string& spelling : element.spellings) {
-      const bool is_open = element.kind == Kind::OneOf && contains("*?\"", spelling.substr(0, 1));
+      const bool is_open =
+          element.kind == Kind::OneOf && std::string_view("*?\"").contains(spelling.substr(0, 1));
       shortest = std::min(shortest, is_open ? 0 : spelling.size());
       bytes.set(static_cast<unsigned char>(spelling[0]));
     }
@@ -280,7 +281,7 @@ std::vector<RequiredToken> Pattern::required_tokens() const {
 }
 
 bool Pattern::captures(std::string_view name) const {
-  return std::ranges::find(elements_, name, &Element::name) != elements_.end();
+  return std::ranges::contains(elements_, name, &Element::name);
 }
 
 Strings names_in(std::string_view replacement) {

@@ -7,7 +7,6 @@
 #include <set>
 #include <span>
 
-#include "base/lists.h"
 #include "base/text.h"
 #include "patch/branches.h"
 
@@ -38,15 +37,15 @@ Macro predefined(std::string_view name, const PatchTarget& target) {
   static constexpr std::array elsewhere = {
       "__APPLE__"sv,   "__MACH__"sv,  "__ANDROID__"sv, "__FreeBSD__"sv,          "__CYGWIN__"sv,
       "__MINGW32__"sv, "__HIPCC__"sv, "USE_ROCM"sv,    "__HIP_PLATFORM_HCC__"sv, "__HIP_PLATFORM_AMD__"sv};
-  if (has(windows, name) || has(posix, name)) {
-    if (has(windows, name) != (target.os == Os::Windows)) {
+  if (std::ranges::contains(windows, name) || std::ranges::contains(posix, name)) {
+    if (std::ranges::contains(windows, name) != (target.os == Os::Windows)) {
       return undefined;
     }
     // CMake defines WIN32; the compiler does not.
     return name.starts_with("WIN") ? Macro{}
                                    : Macro{true, name == "_MSC_VER" || name == "__GNUC__" ? Value() : 1};
   }
-  if (has(elsewhere, name)) {
+  if (std::ranges::contains(elsewhere, name)) {
     return undefined;
   }
   const Version& cuda = target.cuda;
@@ -75,7 +74,7 @@ int precedence(std::string_view name) {
   static constexpr std::array<std::array<std::string_view, 4>, 6> levels = {
       {{"||", "or"}, {"&&", "and"}, {"==", "!="}, {"<", ">", "<=", ">="}, {"+", "-"}, {"*", "/", "%"}}};
   for (std::size_t level = 0; level < levels.size() && !name.empty(); ++level) {
-    if (has(levels.at(level), name)) {
+    if (std::ranges::contains(levels.at(level), name)) {
       return static_cast<int>(level) + 1;
     }
   }
@@ -224,7 +223,7 @@ class Preprocessor {
 
   void open_arm(std::string_view name, std::span<const std::string_view> words, int opener) {
     If& chain = ifs_.back();
-    const bool by_arch = has(words, "__CUDA_ARCH__"sv);
+    const bool by_arch = std::ranges::contains(words, "__CUDA_ARCH__"sv);
     Passes passes = 0;
     Value value = 1;
     for (std::size_t pass = 0; pass < pass_archs.size() && chain.untaken != 0; ++pass) {

@@ -1,6 +1,6 @@
 #include "patch/rules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -104,7 +104,7 @@ std::vector<Language> languages_in(std::string_view text) {
 }
 
 std::pair<std::string, std::string> sides_of(std::string_view text) {
-  if (!contains(text, "=>")) {
+  if (!text.contains("=>")) {
     throw Error("write this as 'OLD => NEW'");
   }
   return {std::string(trim(before(text, "=>"))), std::string(trim(after(text, "=>")))};
@@ -183,7 +183,7 @@ class RuleParser {
         std::string& value = fields.back().value;
         value.append(value.empty() || (value.ends_with('|') && !value.ends_with("||")) ? "" : " ")
             .append(trim(text));
-      } else if (contains(text, ":")) {
+      } else if (text.contains(":")) {
         fields.push_back({trim(before(text, ":")), std::string(trim(after(text, ":"))), line_});
       } else {
         throw Error("expected 'key: value'");
@@ -316,7 +316,7 @@ std::string Gate::str() const {
 Rule parse_rule(const std::string& path, std::string_view text) {
   RuleParser parser;
   try {
-    if (text.find('\0') != std::string_view::npos || (contains(text, "\r") && !contains(text, "\n"))) {
+    if (text.contains('\0') || (text.contains("\r") && !text.contains("\n"))) {
       throw Error("save this as UTF-8 text with LF or CRLF line ends");
     }
     Rule rule = parser.parse(text);

@@ -42,10 +42,10 @@ void add_words(const Source& source, int index, int group, std::vector<ScriptWor
   const std::string_view content = source.content(index);
   const bool cmake = source.language() == Language::CMake;
   for (std::string_view text : split(content, " \t\r\n;")) {
-    if (cmake && text.starts_with("$<") && contains(text, ">:")) {
+    if (cmake && text.starts_with("$<") && text.contains(">:")) {
       text.remove_prefix(text.rfind(">:") + 2);
     }
-    while (cmake && text.ends_with('>') && !contains(text, "<")) {
+    while (cmake && text.ends_with('>') && !text.contains("<")) {
       text.remove_suffix(1);
     }
     words.push_back({text, static_cast<std::size_t>(text.data() - source.text().data()), index, group});

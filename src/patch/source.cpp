@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/lists.h"
 #include "base/text.h"
 #include "patch/branches.h"
 
@@ -90,7 +89,7 @@ std::string_view Source::operator[](Span span) const {
 }
 
 bool Source::is_any(int index, std::initializer_list<std::string_view> spellings) const {
-  return has(spellings, (*this)[index]);
+  return std::ranges::contains(spellings, (*this)[index]);
 }
 
 bool Source::reads(int index, std::initializer_list<std::string_view> sequence) const {

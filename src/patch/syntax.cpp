@@ -195,8 +195,8 @@ bool is_guarded(const Source& source, int index) {
       ++handler;
     }
     const std::string_view caught = source[Span{handler, source.line_end(handler)}];
-    return source.reads(handler, {"except", ":"}) || contains(caught, "ImportError") ||
-           contains(caught, "ModuleNotFoundError") || contains(caught, "AttributeError") ||
+    return source.reads(handler, {"except", ":"}) || caught.contains("ImportError") ||
+           caught.contains("ModuleNotFoundError") || caught.contains("AttributeError") ||
            caught.starts_with("except Exception");
   }
   if (source[header] == "except") {
@@ -210,7 +210,7 @@ bool is_guarded(const Source& source, int index) {
   }
   const std::string test =
       source.is_any(header, {"if", "elif"}) ? to_lower(source[Span{header, source.line_end(header)}]) : "";
-  return contains(test, "version") || contains(test, "hasattr") || contains(test, "torch_m");
+  return test.contains("version") || test.contains("hasattr") || test.contains("torch_m");
 }
 
 }  // namespace gpubuild

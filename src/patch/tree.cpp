@@ -1,11 +1,11 @@
 #include "patch/tree.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/error.h"
-#include "base/lists.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "platform/files.h"
@@ -21,8 +21,9 @@ Strings foreign_folders(const Strings& paths) {
   for (const std::string& path : paths) {
     const std::string_view folder = std::string_view(path).substr(0, path.rfind('/') + 1);
     const std::string_view name = std::string_view(path).substr(folder.size());
-    if (!folder.empty() && (name == "build-hash" || (name == "CMakeCache.txt" &&
-                                                     !has(paths, std::string(folder) + "CMakeLists.txt")))) {
+    if (!folder.empty() &&
+        (name == "build-hash" || (name == "CMakeCache.txt" &&
+                                  !std::ranges::contains(paths, std::string(folder) + "CMakeLists.txt")))) {
       folders.emplace_back(folder);
     }
   }
@@ -31,8 +32,7 @@ Strings foreign_folders(const Strings& paths) {
 
 bool is_setuptools_output(const std::string& path) {
   const std::string rooted = "/" + path;
-  return contains(rooted, "/build/lib/") || contains(rooted, "/build/lib.") ||
-         contains(rooted, "/build/temp.");
+  return rooted.contains("/build/lib/") || rooted.contains("/build/lib.") || rooted.contains("/build/temp.");
 }
 
 // As in .gitignore, a glob may name a folder, and one without a slash inside is for any depth.
@@ -41,7 +41,7 @@ bool is_excluded(const std::string& path, const Strings& globs) {
     std::string glob = replace_all(written, "\\", "/");
     glob.erase(glob.find_last_not_of('/') + 1);
     if (!glob.starts_with('/') && !glob.starts_with("./")) {
-      glob.insert(0, contains(glob, "/") ? "/" : "*/");
+      glob.insert(0, glob.contains("/") ? "/" : "*/");
     }
     glob = replace_all(glob.substr(glob.starts_with("./") ? 1 : 0), "/**/", "*/");
     return glob_matches(glob, "/" + path) || glob_matches(glob + "/*", "/" + path);
@@ -102,9 +102,9 @@ void Tree::scan() {
     TreeFile& file = files_[index];
     try {
       const std::string text = read(file);
-      if (text.find('\0') != std::string::npos) {
+      if (text.contains('\0')) {
         problems[index] = "it is UTF-16 or binary, not text that a compiler on every system reads";
-      } else if (!contains(text, "\n") && contains(text, "\r")) {
+      } else if (!text.contains("\n") && text.contains("\r")) {
         problems[index] = "its lines end in a bare CR";
       } else {
         file.keywords = keywords_in(text, file.language);
@@ -114,11 +114,11 @@ void Tree::scan() {
     }
   });
   std::vector<TreeFile> readable;
-  for (std::size_t index = 0; index < files_.size(); ++index) {
-    if (problems[index].empty()) {
-      readable.push_back(std::move(files_[index]));
-    } else if (!files_[index].is_excluded && !file_name(files_[index].path).starts_with("._")) {
-      findings_.push_back(skipped_file(files_[index].path, problems[index]));
+  for (auto [file, problem] : std::views::zip(files_, problems)) {
+    if (problem.empty()) {
+      readable.push_back(std::move(file));
+    } else if (!file.is_excluded && !file_name(file.path).starts_with("._")) {
+      findings_.push_back(skipped_file(file.path, problem));
     }
   }
   files_ = std::move(readable);
@@ -214,7 +214,7 @@ bool Tree::is_surely_built(const TreeFile& file) const {
   const auto& built = remembered<Names>(&files_, &by_name_, [&] {
     Names names;
     for (const TreeFile& script : files_) {
-      if (!contains(script.path, "/") && is_build_script(script) &&
+      if (!script.path.contains("/") && is_build_script(script) &&
           (script.path == "setup.py" || !has_file("setup.py"))) {
         names.insert(script.path);
         const Source source = load(script);
@@ -228,7 +228,7 @@ bool Tree::is_surely_built(const TreeFile& file) const {
     }
     return names;
   });
-  return built.contains(file.path) && !contains(file_name(file.path), ".h") && !file.path.ends_with(".cuh");
+  return built.contains(file.path) && !file_name(file.path).contains(".h") && !file.path.ends_with(".cuh");
 }
 
 }  // namespace gpubuild

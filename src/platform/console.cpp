@@ -1,6 +1,6 @@
 #include "platform/console.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 

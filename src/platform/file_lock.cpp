@@ -1,7 +1,7 @@
 #include "platform/file_lock.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <system_error>

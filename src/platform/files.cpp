@@ -1,6 +1,6 @@
 #include "platform/files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -47,7 +47,7 @@ Strings find_paths(const std::string& folder, std::string_view pattern) {
   for (std::string_view part : split(pattern, "/")) {
     Strings deeper;
     for (const std::string& parent : found) {
-      if (!contains(part, "*")) {
+      if (!part.contains("*")) {
         deeper.push_back(join_path(parent, part));
         continue;
       }

@@ -32,7 +32,7 @@ Strings control_groups(std::string_view controller) {
   const std::string table = read_setting("/proc/self", "cgroup");
   for (std::string_view line : lines_of(table)) {
     const std::string_view controllers = before(after(line, ":"), ":");
-    if (!controllers.empty() && !contains(controllers, controller)) {
+    if (!controllers.empty() && !controllers.contains(controller)) {
       continue;
     }
     folders.push_back(join_path("/sys/fs/cgroup", controllers));

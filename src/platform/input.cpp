@@ -1,6 +1,6 @@
 #include "platform/input.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/nowide/utf/convert.hpp>
 #include <cerrno>

@@ -1,7 +1,8 @@
 #include "platform/process.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <boost/asio/io_context.hpp>
 #include <boost/version.hpp>
@@ -79,7 +80,7 @@ bp::child launch(const Command& command, Options&&... options) {
 #ifdef _WIN32
   // Boost misquotes arguments that end in a backslash or hold a quote.
   const std::string line = windows_command_line(words_of(command), join_path(system_folder(), "cmd.exe"));
-  if (contains(line, percent_variable)) {
+  if (line.contains(percent_variable)) {
     environment.set(to_native(percent_variable), L"%");
   }
   // Suspended until it is in its job, so that none of its own children escapes.

@@ -1,9 +1,10 @@
 #include "platform/windows_launch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "base/error.h"
-#include "base/lists.h"
 #include "base/path.h"
 #include "base/quoting.h"
 
@@ -18,12 +19,12 @@ std::string extension_of(std::string_view path) {
 
 Strings program_spellings(const std::string& path, const Variables& environment) {
   const Strings startable{".com", ".exe", ".bat", ".cmd"};
-  if (environment.os() != Os::Windows || has(startable, extension_of(path))) {
+  if (environment.os() != Os::Windows || std::ranges::contains(startable, extension_of(path))) {
     return {path};
   }
   Strings spellings;
   for (const std::string& extension : environment.has("PATHEXT") ? environment.list("PATHEXT") : startable) {
-    if (has(startable, to_lower(extension))) {
+    if (std::ranges::contains(startable, to_lower(extension))) {
       spellings.push_back(path + to_lower(extension));
     }
   }
@@ -31,7 +32,7 @@ Strings program_spellings(const std::string& path, const Variables& environment)
 }
 
 std::string batch_call(const Strings& words) {
-  const auto is_plain = [](char c) { return is_word_char(c) || contains("+-./:=\\", {&c, 1}); };
+  const auto is_plain = [](char c) { return is_word_char(c) || std::string_view("+-./:=\\").contains(c); };
   Strings quoted;
   for (const std::string& word : words) {
     if (word.find_first_of("\"\r\n") != std::string::npos) {
@@ -50,7 +51,8 @@ std::string windows_command_line(const Strings& words, const std::string& cmd) {
   }
   // cmd knows no backslash escapes: it takes the rest of its line as it is, less the outer quotes.
   if (to_lower(file_name(words.front())) == "cmd.exe" && words.size() > 2 &&
-      has(Strings{"/c", "/k"}, to_lower(words[words.size() - 2])) && has(words.back(), '"')) {
+      std::ranges::contains(Strings{"/c", "/k"}, to_lower(words[words.size() - 2])) &&
+      words.back().contains('"')) {
     return fmt::format(R"({} "{}")", command_line({words.begin(), words.end() - 1}, Os::Windows),
                        words.back());
   }

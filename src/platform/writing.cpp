@@ -1,6 +1,6 @@
 #include "platform/writing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <random>

@@ -1,9 +1,9 @@
 #include "project/builds.h"
 
+#include <algorithm>
 #include <functional>
 #include <set>
 
-#include "base/lists.h"
 #include "base/path.h"
 #include "platform/files.h"
 
@@ -22,8 +22,8 @@ BuildSystem system_of(const std::string& file) {
                                                                            : BuildSystem::None;
 }
 
-bool has_any_word(std::string_view text, const Strings& words) {
-  return std::ranges::any_of(words, [&](const std::string& word) { return has_word(text, word); });
+bool has_any_word(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [&](std::string_view word) { return has_word(text, word); });
 }
 
 // Tests, samples and bundled libraries have builds of their own, which the project works without.
@@ -31,8 +31,8 @@ bool is_auxiliary(std::string_view prefix) {
   static const Strings names{"test",     "tests",    "example",   "examples",     "sample",      "samples",
                              "doc",      "docs",     "benchmark", "benchmarks",   "third_party", "thirdparty",
                              "3rdparty", "external", "extern",    "dependencies", "build"};
-  return std::ranges::any_of(split(prefix, "/"),
-                             [](std::string_view part) { return has(names, to_lower(part)); });
+  return std::ranges::any_of(
+      split(prefix, "/"), [](std::string_view part) { return std::ranges::contains(names, to_lower(part)); });
 }
 
 bool compiles(const ProjectBuild& build, const std::string& script) {
@@ -45,8 +45,8 @@ bool compiles(const ProjectBuild& build, const std::string& script) {
              (build.prefix().empty() ||
               has_any_word(to_lower(script), {"project", "cmake_minimum_required"}));
     default:
-      return build.has_cuda_sources && (contains(to_lower(script), "nvcc") || contains(script, ".cu") ||
-                                        contains(script, "\ninclude ") || script.starts_with("include "));
+      return build.has_cuda_sources && (to_lower(script).contains("nvcc") || script.contains(".cu") ||
+                                        script.contains("\ninclude ") || script.starts_with("include "));
   }
 }
 

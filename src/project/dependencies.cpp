@@ -1,6 +1,6 @@
 #include "project/dependencies.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/lists.h"
 #include "base/path.h"
@@ -20,7 +20,7 @@ Strings submodules_of(const std::string& folder) {
   for (const std::string_view line : lines_of(text)) {
     const std::string path = replace_all(trim(after(line, "=")), "\"", "");
     if (to_lower(trim(before(line, "="))) == "path" && !path.empty() && !is_absolute(path) &&
-        !has(split(path, "/\\"), "..")) {
+        !std::ranges::contains(split(path, "/\\"), "..")) {
       paths.push_back(path);
     }
   }
@@ -51,7 +51,7 @@ bool script_needs(const Needs& needs, const ProjectBuild& build, const std::stri
   }
   const std::string script = replace_all(read_script(join_path(needs.folder, build.script)), "'", "\"");
   const std::string path = "\"" + submodule.substr(build.prefix().size());
-  return !contains(script, "submodule") && (contains(script, path + "\"") || contains(script, path + "/"));
+  return !script.contains("submodule") && (script.contains(path + "\"") || script.contains(path + "/"));
 }
 
 void check_submodules(const Needs& needs, Os os, Findings& findings) {

@@ -1,6 +1,6 @@
 #include "project/libraries.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/embedded.h"
 #include "base/json_fields.h"
@@ -53,7 +53,7 @@ void read_required_packages(const std::string& file, const std::string& script, 
     const std::vector<std::string_view> words = split(line, " \t()");
     const std::string_view command = words.empty() ? "" : words[0];
     depth += (command == "if" ? 1 : 0) - (command == "endif" ? 1 : 0);
-    if (command == "find_package" && depth == 0 && has(words, "required")) {
+    if (command == "find_package" && depth == 0 && std::ranges::contains(words, "required")) {
       packages.emplace(words[1], fmt::format("{}:{}", file, number));
     }
   }
@@ -68,7 +68,7 @@ void read_includes(const std::string& file, std::string_view text, Requests& hea
     ++number;
     const std::string_view directive = trim(line).starts_with('#') ? trim(after(line, "#")) : "";
     if (directive.starts_with("if")) {
-      depth += is_first && directive.starts_with("ifndef") && contains(file_name(file), ".h") ? 0 : 1;
+      depth += is_first && directive.starts_with("ifndef") && file_name(file).contains(".h") ? 0 : 1;
     } else if (directive.starts_with("endif")) {
       depth = std::max(depth - 1, 0);
     } else if (const auto words = split(directive, " \t<>\"");
@@ -85,14 +85,14 @@ void read_extension_includes(const Needs& needs, const Strings& files, Requests&
   Strings folders;
   for (const std::string& file : files) {
     const auto holds = [&](const ProjectBuild& build) { return file.starts_with(build.prefix()); };
-    if (file.ends_with(".cu") && !contains(file, "test") && std::ranges::any_of(needs.builds, holds)) {
+    if (file.ends_with(".cu") && !file.contains("test") && std::ranges::any_of(needs.builds, holds)) {
       add_once(folders, parent_of(file));
     }
   }
   for (const std::string& file : files) {
     const bool is_source = file.ends_with(".cu") || file.ends_with(".cuh") || file.ends_with(".cpp") ||
                            file.ends_with(".h") || file.ends_with(".hpp");
-    if (is_source && has(folders, parent_of(file))) {
+    if (is_source && std::ranges::contains(folders, parent_of(file))) {
       read_includes(file, try_read(join_path(needs.folder, file), 1 << 16).value_or(""), headers);
     }
   }
@@ -144,8 +144,8 @@ std::string place_asking_for(const KnownLibrary& library, const Requests& packag
 
 std::string advice_for(const KnownLibrary& library, const Inventory& inventory,
                        const Variables& environment) {
-  const bool uses_apt =
-      !library.apt.empty() && has(inventory.distribution, "debian") && !environment.has("CONDA_PREFIX");
+  const bool uses_apt = !library.apt.empty() && std::ranges::contains(inventory.distribution, "debian") &&
+                        !environment.has("CONDA_PREFIX");
   return uses_apt ? "sudo apt-get install " + library.apt : "conda install -c conda-forge " + library.conda;
 }
 
@@ -153,8 +153,8 @@ void check_python_modules(const KnownLibraries& known, const std::string& file, 
                           const Python& python, Findings& findings) {
   for (const auto& entry : known.python_modules) {
     const std::string& module = entry.first;
-    const bool imports = contains("\n" + script, "\nimport " + module) ||
-                         contains("\n" + script, "\nfrom " + module) ||
+    const bool imports = ("\n" + script).contains("\nimport " + module) ||
+                         ("\n" + script).contains("\nfrom " + module) ||
                          has_word(to_lower(before(after(script, "setup_requires"), "]")), to_lower(module));
     const auto holds = [&](const std::string& site) { return is_folder(join_path(site, module)); };
     if (imports && std::ranges::none_of(python.site_dirs, holds)) {

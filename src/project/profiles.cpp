@@ -1,10 +1,11 @@
 #include "project/profiles.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "base/embedded.h"
 #include "base/json_fields.h"
-#include "base/lists.h"
 #include "base/path.h"
 #include "platform/files.h"
 
@@ -40,14 +41,14 @@ static void fields(Fields& f, Profile& profile) {
   f("opencl", profile.opencl);
   for (const BuildOptions* options : {&profile.options, &profile.windows_options}) {
     for (const auto& [name, value] : *options) {
-      if (!is_option_name(name) || value.find('\0') != std::string::npos) {
+      if (!is_option_name(name) || value.contains('\0')) {
         f.fail(fmt::format("sets \"{}\", which cannot be a CMake or Make option", name));
       }
     }
   }
   for (const auto& [name, value] : profile.variables) {
     if (name.empty() || is_digit(name.front()) || !std::ranges::all_of(name, is_word_char) ||
-        value.find('\0') != std::string::npos) {
+        value.contains('\0')) {
       f.fail(fmt::format("sets \"{}\", which cannot be an environment variable", name));
     }
   }
@@ -83,10 +84,11 @@ void hold_to_schema(const Json& profile, const std::string& source) {
   const auto names = allowed.at("/variables/propertyNames/enum"_json_pointer).get<Strings>();
   const auto values = allowed.at("/variables/additionalProperties/enum"_json_pointer).get<Strings>();
   for (const auto& variable : variables.items()) {
-    if (!has(names, variable.key())) {
+    if (!std::ranges::contains(names, variable.key())) {
       refuse(fmt::format("the variable {}, only {}", variable.key(), join(names, ", ")));
     }
-    if (!variable.value().is_string() || !has(values, variable.value().get<std::string>())) {
+    if (!variable.value().is_string() ||
+        !std::ranges::contains(values, variable.value().get<std::string>())) {
       refuse(fmt::format("{} to anything but {}", variable.key(), join(values, ", ")));
     }
   }

@@ -1,7 +1,8 @@
 #include "project/scan.h"
 
+#include <algorithm>
+
 #include "base/error.h"
-#include "base/lists.h"
 #include "base/path.h"
 #include "platform/files.h"
 #include "project/builds.h"
@@ -13,7 +14,7 @@ namespace {
 
 bool mentions(const std::string& path, const Strings& markers) {
   const std::string text = try_read(path, 1 << 20).value_or("");
-  return std::ranges::any_of(markers, [&](const std::string& marker) { return contains(text, marker); });
+  return std::ranges::any_of(markers, [&](const std::string& marker) { return text.contains(marker); });
 }
 
 bool has_suffix(std::string_view name, const Strings& suffixes) {
@@ -25,7 +26,7 @@ bool has_suffix(std::string_view name, const Strings& suffixes) {
 bool builds_against_torch(const std::string& folder, const Strings& files, const Needs& needs) {
   const bool is_native = needs.build_system == BuildSystem::CMake || needs.build_system == BuildSystem::Make;
   const auto is_script = [&](const std::string& file) {
-    return std::ranges::find(needs.builds, file, &ProjectBuild::script) != needs.builds.end();
+    return std::ranges::contains(needs.builds, file, &ProjectBuild::script);
   };
   return std::ranges::any_of(files, [&](const std::string& file) {
     const std::string path = join_path(folder, file);

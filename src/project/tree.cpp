@@ -1,9 +1,9 @@
 #include "project/tree.h"
 
+#include <algorithm>
 #include <deque>
 
 #include "base/error.h"
-#include "base/lists.h"
 #include "base/path.h"
 #include "platform/files.h"
 
@@ -24,7 +24,8 @@ Strings project_files(const std::string& folder) {
     }
     for (const FolderEntry& entry : entries) {
       const std::string path = prefix + entry.name;
-      if (entry.kind == FileKind::Folder && !entry.name.starts_with('.') && !has(foreign, entry.name)) {
+      if (entry.kind == FileKind::Folder && !entry.name.starts_with('.') &&
+          !std::ranges::contains(foreign, entry.name)) {
         pending.push_back(path + "/");
       } else if (entry.kind == FileKind::File ||
                  (entry.kind == FileKind::Link && is_file(join_path(folder, path)))) {

@@ -1,6 +1,8 @@
 #include "report/doctor_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "base/quoting.h"
 #include "platform/console.h"

@@ -1,5 +1,7 @@
 #include "report/explain_report.h"
 
+#include <ranges>
+
 #include "platform/console.h"
 #include "report/findings_text.h"
 #include "report/json.h"
@@ -26,8 +28,8 @@ std::string explanation_text(const Explanation& explanation, const Style& style)
 std::string explanation_document(const Explanation& explanation) {
   Json document = new_document(true);
   document["findings"] = findings_json(explanation.findings);
-  for (std::size_t i = 0; i < explanation.findings.size(); ++i) {
-    const std::string fault = known_cause(explanation.findings[i].id).value().fault;
+  for (const auto [i, finding] : std::views::enumerate(explanation.findings)) {
+    const std::string fault = known_cause(finding.id).value().fault;
     document["findings"][i]["fault"] = fault.empty() ? Json() : Json(fault);
   }
   document["first_error"] = explanation.first_error.empty() ? Json() : Json(explanation.first_error);

@@ -1,6 +1,6 @@
 #include "report/fix_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/json.h"
 #include "base/quoting.h"

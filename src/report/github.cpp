@@ -1,6 +1,8 @@
 #include "report/github.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "base/text.h"
 #include "platform/console.h"

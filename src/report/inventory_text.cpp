@@ -1,6 +1,6 @@
 #include "report/inventory_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "diagnose/other_gpus.h"
 #include "report/rows.h"

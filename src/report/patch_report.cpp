@@ -1,6 +1,6 @@
 #include "report/patch_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>

@@ -1,9 +1,10 @@
 #include "report/sarif.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "base/json.h"
-#include "base/lists.h"
 #include "base/release.h"
 #include "base/text.h"
 #include "report/findings_text.h"
@@ -14,7 +15,7 @@ namespace {
 std::string uri_of(std::string_view path) {
   std::string uri;
   for (char c : path) {
-    const bool unreserved = is_word_char(c) || contains("/.-~", {&c, 1});
+    const bool unreserved = is_word_char(c) || std::string_view("/.-~").contains(c);
     uri += unreserved ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   }
   return uri;
@@ -40,7 +41,7 @@ std::string sarif_document(const Findings& findings) {
     if (finding.file.empty()) {
       continue;
     }
-    if (!has(ids, finding.id)) {
+    if (!std::ranges::contains(ids, finding.id)) {
       ids.push_back(finding.id);
       run["tool"]["driver"]["rules"].emplace_back()["id"] = finding.id;
     }

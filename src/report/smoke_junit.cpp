@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/smoke_report.h"
 #include "smoke/causes.h"
@@ -12,7 +12,7 @@ std::string escaped(std::string_view text) {
   std::string xml;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
-    if (contains("<>&\"\n\t", std::string_view(&c, 1))) {
+    if (std::string_view("<>&\"\n\t").contains(c)) {
       xml += fmt::format("&#{};", byte);
     } else if (byte < ' ' || byte > '~') {
       xml += fmt::format("\\x{:02X}", byte);

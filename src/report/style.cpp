@@ -1,6 +1,6 @@
 #include "report/style.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "platform/console.h"
 

@@ -1,6 +1,8 @@
 #include "resolve/candidates.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "resolve/constraints.h"
 #include "resolve/pins.h"

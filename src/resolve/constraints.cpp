@@ -1,6 +1,6 @@
 #include "resolve/constraints.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/lists.h"
 #include "resolve/msvc.h"
@@ -62,7 +62,7 @@ bool applies(const KnownConflict& known, const CudaToolkit& toolkit, const HostC
          holds(known.msvc, compiler.kind == CompilerKind::Msvc ? compiler.version : Version()) &&
          holds(known.torch, question.torch != nullptr ? question.torch->number() : Version()) &&
          (known.processor.empty() || known.processor == question.inventory.processor) &&
-         !has(toolkit.noexcept_functions, known.unless_noexcept);
+         !std::ranges::contains(toolkit.noexcept_functions, known.unless_noexcept);
 }
 
 void check_torch_table(const CudaToolkit& toolkit, const HostCompiler& compiler, const Torch& torch,
@@ -96,7 +96,7 @@ Conflicts machine_conflicts(const Question& question) {
   Conflicts conflicts;
   const std::optional<Python>& python = question.inventory.python;
   const Profile& profile = question.needs.profile;
-  if (python && !python->problem.empty() && has(python->origins, "--python")) {
+  if (python && !python->problem.empty() && std::ranges::contains(python->origins, "--python")) {
     conflicts.push_back({"pin-not-met", Part::Other,
                          fmt::format("--python {} {}", python->path, python->problem), "",
                          "name a Python interpreter or an environment's folder, or pass --python none"});

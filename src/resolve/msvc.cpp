@@ -1,6 +1,6 @@
 #include "resolve/msvc.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "detect/windows_facts.h"
 

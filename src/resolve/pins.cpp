@@ -1,6 +1,7 @@
 #include "resolve/pins.h"
 
-#include "base/lists.h"
+#include <algorithm>
+
 #include "base/path.h"
 #include "detect/compiler_names.h"
 #include "detect/windows_facts.h"
@@ -11,7 +12,7 @@ bool meets_pin(const CudaToolkit& toolkit, const std::string& pin) {
   if (const std::optional<Version> version = Version::parse(pin)) {
     return !toolkit.version.empty() && toolkit.version.starts_with(*version);
   }
-  return pin.empty() || has(toolkit.origins, "--cuda") || same_path(toolkit.root, pin) ||
+  return pin.empty() || std::ranges::contains(toolkit.origins, "--cuda") || same_path(toolkit.root, pin) ||
          same_path(toolkit.nvcc, pin);
 }
 
@@ -22,7 +23,8 @@ bool meets_pin(const HostCompiler& compiler, const std::string& pin) {
   if (digits == 0) {
     return version_fits;
   }
-  if (has(Strings{"msvc", "msvc-", "msvc ", "cl", "cl.exe"}, to_lower(pin.substr(0, digits)))) {
+  if (std::ranges::contains(Strings{"msvc", "msvc-", "msvc ", "cl", "cl.exe"},
+                            to_lower(pin.substr(0, digits)))) {
     return compiler.kind == CompilerKind::Msvc && version_fits;
   }
   // "gcc", "clang-19" and "g++ 12.2" name a kind and a version, whatever the program is called.
@@ -30,7 +32,7 @@ bool meets_pin(const HostCompiler& compiler, const std::string& pin) {
   if (names && names->prefix.empty() && names->c != "cc") {
     return names->kind == compiler.kind && version_fits;
   }
-  return has(compiler.origins, "--host-compiler") || same_path(compiler.path, pin) ||
+  return std::ranges::contains(compiler.origins, "--host-compiler") || same_path(compiler.path, pin) ||
          same_path(compiler.c_path, pin);
 }
 

@@ -9,7 +9,7 @@ namespace {
 Merits variable_merits(const Strings& origins, const Strings& variables) {
   Merits merits;
   for (const std::string& name : variables) {
-    merits.push_back(merit(has(origins, name), "is named by " + name));
+    merits.push_back(merit(std::ranges::contains(origins, name), "is named by " + name));
   }
   return merits;
 }
@@ -27,7 +27,8 @@ Merit merit(bool holds, std::string winner_is) {
 Merits toolkit_merits(const CudaToolkit& toolkit, const Targets& targets, const Question& question) {
   const Torch* torch = question.torch;
   const std::optional<Driver>& driver = question.inventory.driver;
-  const bool in_python = has(toolkit.origins, origin_python) || has(toolkit.origins, "CONDA_PREFIX");
+  const bool in_python = std::ranges::contains(toolkit.origins, origin_python) ||
+                         std::ranges::contains(toolkit.origins, "CONDA_PREFIX");
   Merits merits = variable_merits(toolkit.origins, toolkit_variables());
   append(merits,
          {merit(targets.keeps_variables, "compiles for the architectures in your variables"),
@@ -35,7 +36,7 @@ Merits toolkit_merits(const CudaToolkit& toolkit, const Targets& targets, const 
           merit(torch == nullptr || missing_torch_headers(toolkit).empty(),
                 "has the headers that PyTorch includes"),
           merit(torch != nullptr && torch->cuda == toolkit.version.first(2), "is PyTorch's exact CUDA"),
-          merit(has(toolkit.origins, origin_default), "is the nvcc on PATH"),
+          merit(std::ranges::contains(toolkit.origins, origin_default), "is the nvcc on PATH"),
           merit(!driver || driver->cuda.empty() || toolkit.version.first(2) <= driver->cuda,
                 "is no newer than the driver"),
           in_reach(toolkit.origins),
@@ -51,7 +52,8 @@ Merits compiler_merits(const HostCompiler& compiler, const Inventory& inventory)
   append(merits, {merit(is_default(compiler.origins), "is the default compiler"),
                   merit(studio == nullptr || !studio->incomplete, "is completely installed"),
                   merit(!compiler.msvc || !compiler.msvc->preview, "is no preview"),
-                  merit(has(compiler.origins, "CONDA_PREFIX"), "is in the active conda environment"),
+                  merit(std::ranges::contains(compiler.origins, "CONDA_PREFIX"),
+                        "is in the active conda environment"),
                   in_reach(compiler.origins),
                   merit(compiler.kind != CompilerKind::Clang, "is gcc, which most CUDA projects assume"),
                   {compiler.version, "is newer"}});
@@ -59,7 +61,8 @@ Merits compiler_merits(const HostCompiler& compiler, const Inventory& inventory)
 }
 
 bool is_default(const Strings& origins) {
-  return has(origins, origin_default) || has(origins, origin_studio_default);
+  return std::ranges::contains(origins, origin_default) ||
+         std::ranges::contains(origins, origin_studio_default);
 }
 
 bool outranks(const Merits& a, const Merits& b) {
@@ -73,7 +76,8 @@ std::string why_it_lost(const Merits& loser, const Merits& winner) {
 
 Strings missing_torch_headers(const CudaToolkit& toolkit) {
   Strings missing{"cublas_v2.h", "cusolverDn.h", "cusparse.h"};
-  std::erase_if(missing, [&](const std::string& header) { return has(toolkit.headers, header); });
+  std::erase_if(missing,
+                [&](const std::string& header) { return std::ranges::contains(toolkit.headers, header); });
   return missing;
 }
 

@@ -1,6 +1,6 @@
 #include "resolve/remedies.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/lists.h"
 #include "base/quoting.h"

@@ -1,6 +1,7 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "base/lists.h"
+#include <algorithm>
+
 #include "base/path.h"
 #include "detect/variable_names.h"
 #include "resolve/candidates.h"
@@ -10,8 +11,9 @@ namespace {
 
 template <typename List>
 const typename List::value_type* named_by(const List& list, const std::string& variable) {
-  const auto found = std::ranges::find_if(
-      list, [&](const auto& candidate) { return has(candidate.installed->origins, variable); });
+  const auto found = std::ranges::find_if(list, [&](const auto& candidate) {
+    return std::ranges::contains(candidate.installed->origins, variable);
+  });
   return found == list.end() ? nullptr : &*found;
 }
 
@@ -21,7 +23,7 @@ Conflict first_of(const Conflicts& conflicts) {
 }
 
 Conflict names_no_toolkit(const std::string& value, Os os) {
-  if (has(value, path_list_separator(os))) {
+  if (std::ranges::contains(value, path_list_separator(os))) {
     return {"cuda-home-malformed", Part::Other, "it is written like a PATH list, but must be one folder"};
   }
   return {"variable-replaced", Part::Other, "there is no nvcc there"};
@@ -29,12 +31,12 @@ Conflict names_no_toolkit(const std::string& value, Os os) {
 
 Conflict names_no_compiler(const std::string& value, Os os) {
   if (os == Os::Windows && !to_lower(value).ends_with("\\cl.exe") &&
-      !has(Strings{"cl", "cl.exe"}, to_lower(value))) {
+      !std::ranges::contains(Strings{"cl", "cl.exe"}, to_lower(value))) {
     return {"mixed-toolchains", Part::Other, "on Windows nvcc works only with MSVC's cl.exe"};
   }
   return {"variable-replaced", Part::Other,
-          has(value, ' ') && os != Os::Windows ? "nvcc needs one program, without a launcher or options"
-                                               : "there is no such compiler"};
+          value.contains(' ') && os != Os::Windows ? "nvcc needs one program, without a launcher or options"
+                                                   : "there is no such compiler"};
 }
 
 // Variables with one cause share one finding.

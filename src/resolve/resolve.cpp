@@ -1,6 +1,6 @@
 #include "resolve/resolve.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/lists.h"
 #include "resolve/candidates.h"
@@ -80,7 +80,7 @@ Findings unusable_defaults(const Candidates& candidates, const Pair& chosen, con
 Findings remarks(const Candidates& candidates, const Pair& chosen, const Question& question) {
   Findings findings = replaced_variables(candidates, chosen, question);
   for (const Finding& note : unusable_defaults(candidates, chosen, question)) {
-    if (std::ranges::find(findings, note.id, &Finding::id) == findings.end()) {
+    if (!std::ranges::contains(findings, note.id, &Finding::id)) {
       findings.push_back(note);
     }
   }

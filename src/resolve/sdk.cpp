@@ -1,6 +1,8 @@
 #include "resolve/sdk.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "detect/windows_facts.h"
 #include "resolve/pins.h"

@@ -1,6 +1,6 @@
 #include "resolve/targets.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/lists.h"
 
@@ -104,9 +104,10 @@ class TargetChooser {
         continue;
       }
       const std::optional<Archs> archs = archs_in_variable(name, value);
-      const Conflicts conflicts =
-          archs ? conflicts_with(*archs)
-                : Conflicts{{"variable-replaced", Part::Other, "it is not a list of architectures"}};
+      Conflicts conflicts = conflicts_with(archs.value_or(Archs()));
+      if (!archs) {
+        conflicts.push_back({"variable-replaced", Part::Other, "it is not a list of architectures"});
+      }
       if (!conflicts.empty()) {
         targets_.keeps_variables = false;
         replace(name, conflicts.front().id, conflicts.front().reason);
@@ -142,7 +143,8 @@ class TargetChooser {
   Archs general_archs() const {
     Archs archs = compilable_;
     std::erase_if(archs, [&](const Arch& arch) {
-      return !arch.suffix.empty() || has(compatibility().embedded_sms, arch.sm) || conflict_with(arch);
+      return !arch.suffix.empty() || std::ranges::contains(compatibility().embedded_sms, arch.sm) ||
+             conflict_with(arch);
     });
     return archs;
   }

@@ -1,8 +1,9 @@
 #include "resolve/windows_choices.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "base/lists.h"
+#include <algorithm>
+
 #include "base/path.h"
 #include "detect/msvc_paths.h"
 #include "detect/variable_names.h"
@@ -18,7 +19,8 @@ std::optional<Finding> generator_obstacle(const Toolchain& toolchain, const Inve
   const CudaToolkit& cuda = toolchain.cuda;
   const VisualStudio studio = toolchain.studio.value_or(VisualStudio());
   const StudioRelease* release = windows_facts().studio(studio.version);
-  if (cuda.layout != ToolkitLayout::Installer || !has(studio.cuda_integrations, cuda.version.first(2))) {
+  if (cuda.layout != ToolkitLayout::Installer ||
+      !std::ranges::contains(studio.cuda_integrations, cuda.version.first(2))) {
     return Finding{
         "vs-cuda-integration-missing", Severity::Note,
         fmt::format("CMake will use Ninja: {} lacks the MSBuild files of {}", describe(studio),
@@ -76,7 +78,7 @@ std::string sign_of_32_bits(const Variables& variables) {
     }
   }
   for (const std::string& folder : variables.list("PATH")) {
-    if (!vc_folder_of(folder).empty() && contains(to_lower(folder), "\\bin")) {
+    if (!vc_folder_of(folder).empty() && to_lower(folder).contains("\\bin")) {
       return targets_x86(folder) ? "the first cl.exe on PATH is in " + folder : "";
     }
   }

@@ -1,6 +1,6 @@
 #include "smoke/builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -116,7 +116,7 @@ std::string as_set(const Variables& environment, const std::string& name, const 
 }
 
 bool includes_a_compiled_file(std::string_view text) {
-  return contains(text, ".cu\"") || contains(text, ".cpp\"");
+  return text.contains(".cu\"") || text.contains(".cpp\"");
 }
 
 }  // namespace
@@ -125,7 +125,7 @@ bool suits_nvcc(std::string_view folder, Os os) {
   const std::string_view special = os == Os::Windows ? "\"%!^&," : "\"$`\\,";
   return std::ranges::all_of(folder, [&](char c) {
     const bool ascii = static_cast<unsigned char>(c) < 0x80;
-    return ascii ? c >= ' ' && special.find(c) == std::string_view::npos : os != Os::Windows;
+    return ascii ? c >= ' ' && !special.contains(c) : os != Os::Windows;
   });
 }
 

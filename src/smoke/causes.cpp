@@ -1,6 +1,6 @@
 #include "smoke/causes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -104,7 +104,7 @@ constexpr auto run_signs = std::to_array<Sign>({
 });
 
 std::string_view first_cause(std::span<const Sign> signs, std::string_view text, std::string_view otherwise) {
-  const auto sign = std::ranges::find_if(signs, [&](const Sign& s) { return contains(text, s.text); });
+  const auto sign = std::ranges::find_if(signs, [&](const Sign& s) { return text.contains(s.text); });
   return sign == signs.end() ? otherwise : sign->cause;
 }
 
@@ -116,10 +116,9 @@ std::string first_error(const ProcessResult& nvcc) {
   }
   const std::vector<std::string_view> lines = lines_of(trim(nvcc.output));
   const auto line = std::ranges::find_if(lines, [](std::string_view text) {
-    return std::ranges::any_of(
-               std::array{"error", "fatal", "undefined", "cannot find"},
-               [lower = to_lower(text)](const char* word) { return contains(lower, word); }) &&
-           !contains(text, "warning") && !contains(text, "included from");
+    return std::ranges::any_of(std::array{"error", "fatal", "undefined", "cannot find"},
+                               [lower = to_lower(text)](const char* word) { return lower.contains(word); }) &&
+           !text.contains("warning") && !text.contains("included from");
   });
   return std::string(trim(line == lines.end() ? lines.back() : *line).substr(0, longest));
 }

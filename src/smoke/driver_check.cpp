@@ -1,6 +1,6 @@
 #include "smoke/driver_check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #include "smoke/health.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

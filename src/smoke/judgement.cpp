@@ -1,6 +1,6 @@
 #include "smoke/judgement.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -38,7 +38,7 @@ std::string evidence_of(const std::vector<const CheckResult*>& failures) {
   Strings reasons;
   Strings lines;
   for (const CheckResult* failure : failures) {
-    if (!has(reasons, failure->reason) && lines.size() < checks_in_evidence) {
+    if (!std::ranges::contains(reasons, failure->reason) && lines.size() < checks_in_evidence) {
       reasons.push_back(failure->reason);
       lines.push_back(failure->name + ": " + failure->reason);
     }

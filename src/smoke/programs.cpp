@@ -1,6 +1,6 @@
 #include "smoke/programs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

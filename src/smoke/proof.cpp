@@ -1,6 +1,8 @@
 #include "smoke/proof.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <expected>
 
 #include "base/lists.h"
 #include "base/parallel.h"
@@ -13,16 +15,15 @@ namespace {
 
 constexpr std::chrono::seconds hang_limit{60};
 
-struct Attempt {
+struct Built {
   bool cached = false;
-  std::optional<Failure> failure;
   std::vector<DeviceRun> runs;
 };
+using Attempt = std::expected<Built, Failure>;
 
 Attempt compile_headers(Builder& builder, const Unit& unit) {
   const Artifact object = builder.compile(unit);
-  return {.cached = object.cached,
-          .failure = object.ok() ? std::nullopt : std::optional(compile_failure(object.failure))};
+  return object.ok() ? Attempt(Built{object.cached}) : std::unexpected(compile_failure(object.failure));
 }
 
 Attempt build_and_run(Builder& builder, const Unit& unit, const std::vector<Gpu>& gpus,
@@ -31,19 +32,19 @@ Attempt build_and_run(Builder& builder, const Unit& unit, const std::vector<Gpu>
   if (!program.ok()) {
     const Artifact object = builder.compile(unit);
     if (!object.ok()) {
-      return {.failure = compile_failure(object.failure)};
+      return std::unexpected(compile_failure(object.failure));
     }
     program = builder.link("proof", {unit}, unit.flags, {object});
     if (!program.ok()) {
-      return {.failure = link_failure(program.failure)};
+      return std::unexpected(link_failure(program.failure));
     }
   }
-  Attempt attempt{.cached = program.cached, .runs = std::vector<DeviceRun>(gpus.size())};
+  Built built{.cached = program.cached, .runs = std::vector<DeviceRun>(gpus.size())};
   parallel_for(gpus.size(), gpus.size(), [&](std::size_t i) {
     const Command command{.program = program.path, .environment = environment_for(gpus[i], environment)};
-    run_checks(command, {"proof"}, hang_limit, attempt.runs[i]);
+    run_checks(command, {"proof"}, hang_limit, built.runs[i]);
   });
-  return attempt;
+  return built;
 }
 
 }  // namespace
@@ -74,21 +75,20 @@ Proof prove(const Toolchain& toolchain, const Inventory& inventory, const Variab
                       : compile_headers(builder, unit(header_files[i - 1], archs_for(proof.archs, {})));
   });
 
-  proof.cached = std::ranges::all_of(parts, &Attempt::cached);
-  const auto failed =
-      std::ranges::find_if(parts, [](const Attempt& part) { return part.failure.has_value(); });
+  proof.cached = std::ranges::all_of(parts, [](const Attempt& part) { return part && part->cached; });
+  const auto failed = std::ranges::find_if_not(parts, [](const Attempt& part) { return part.has_value(); });
   proof.build = failed == parts.end() ? ProofState::Passed : ProofState::Failed;
   if (failed != parts.end()) {
     const std::string subject = fmt::format("A small program fails to build with {} and {}",
                                             describe(toolchain.cuda), describe(toolchain.host));
-    proof.findings.push_back(finding_for(failed->failure->cause, subject, failed->failure->reason));
+    proof.findings.push_back(finding_for(failed->error().cause, subject, failed->error().reason));
   }
   for (std::size_t i = 0; i < gpus.size(); ++i) {
     GpuProof& run = proof.runs.emplace_back(GpuProof{gpus[i]});
     if (proof.build == ProofState::Failed) {
       continue;
     }
-    const CheckResult& result = parts.front().runs[i].results.front();
+    const CheckResult& result = parts.front()->runs[i].results.front();
     run.state = result.status == CheckStatus::Passed ? ProofState::Passed : ProofState::Failed;
     if (run.state == ProofState::Failed) {
       proof.findings.push_back(finding_for(result.cause.empty() ? "program-failed" : result.cause,

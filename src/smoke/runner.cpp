@@ -1,7 +1,8 @@
 #include "smoke/runner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <span>
@@ -60,7 +61,7 @@ class Transcript {
     if (started_) {
       results_.push_back(failed(checks_[results_.size()], failure));
     } else if (results_.empty()) {
-      failure.cause = contains(failure.reason, "GLIBCXX_") ? "libstdcxx-too-old" : "program-failed";
+      failure.cause = failure.reason.contains("GLIBCXX_") ? "libstdcxx-too-old" : "program-failed";
       for (const std::string& check : checks_) {
         results_.push_back(failed(check, failure));
       }
@@ -130,7 +131,7 @@ bool is_hopeless(std::span<const CheckResult> results) {
 
 Variables environment_for(const Gpu& gpu, Variables environment) {
   // A MIG instance is named by the user alone: its card's UUID would lead to another instance.
-  if (!contains(environment.get("CUDA_VISIBLE_DEVICES"), "MIG-")) {
+  if (!environment.get("CUDA_VISIBLE_DEVICES").contains("MIG-")) {
     environment.set("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
     environment.set("CUDA_VISIBLE_DEVICES", gpu.uuid.empty() ? std::to_string(gpu.index) : gpu.uuid);
   }

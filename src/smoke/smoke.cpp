@@ -1,8 +1,9 @@
 #include "smoke/smoke.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/lists.h"
@@ -44,8 +45,8 @@ std::vector<Gpu> chosen_gpus(const Inventory& inventory, const Strings& devices)
 // One for each GPU; with none, one that holds what the build alone showed.
 std::vector<DeviceRun> empty_runs(const std::vector<Gpu>& gpus) {
   std::vector<DeviceRun> runs(std::max<std::size_t>(gpus.size(), 1));
-  for (std::size_t i = 0; i < gpus.size(); ++i) {
-    runs[i].gpu = gpus[i];
+  for (auto [run, gpu] : std::views::zip(runs, gpus)) {
+    run.gpu = gpu;
   }
   return runs;
 }

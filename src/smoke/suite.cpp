@@ -1,6 +1,6 @@
 #include "smoke/suite.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -34,7 +34,7 @@ std::string read_source(const std::string& path, const std::string& name) {
     throw Error(path + ": name the suite's files with letters, digits and underscores only");
   }
   std::string text = read_file(path, source_limit);
-  if (contains(text, std::string_view("\0", 1))) {
+  if (text.contains(std::string_view("\0", 1))) {
     throw Error(path + " is not UTF-8 text; save it as UTF-8");
   }
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
@@ -96,14 +96,14 @@ void read_declarations(Group& group, const std::string& file, std::string_view t
                       file, number));
     }
     if (const std::string_view code = before(line, "//");
-        contains(code, " CHECK(") || contains(code, "}CHECK(")) {
+        code.contains(" CHECK(") || code.contains("}CHECK(")) {
       throw Error(
           fmt::format("{}:{}: CHECK must start its line, or the check would never run", file, number));
     }
     if (line.starts_with("CHECK") && trim(after(line, "CHECK")).starts_with('(')) {
       const std::string_view word = trim(before(after(line, "("), ")"));
       const std::string name = fmt::format("{}.{}", group.name, word);
-      if (!is_identifier(word) || has(group.checks, name)) {
+      if (!is_identifier(word) || std::ranges::contains(group.checks, name)) {
         throw Error(
             fmt::format("{}:{}: a check needs a name of its own, as in CHECK(row_sums)", file, number));
       }
@@ -163,7 +163,7 @@ void keep_matching(Suite& suite, const Strings& filters) {
     append(names, group.checks);
   }
   for (const std::string& filter : filters) {
-    if (std::ranges::none_of(names, [&](const std::string& name) { return contains(name, filter); })) {
+    if (std::ranges::none_of(names, [&](const std::string& name) { return name.contains(filter); })) {
       const std::optional<std::string> meant = nearest(filter, names);
       throw Error(fmt::format("no check matches '{}'; {}", filter,
                               meant ? "did you mean '" + *meant + "'?" : "--list shows them all"));
@@ -171,7 +171,7 @@ void keep_matching(Suite& suite, const Strings& filters) {
   }
   for (Group& group : suite.groups) {
     std::erase_if(group.checks, [&](const std::string& name) {
-      return std::ranges::none_of(filters, [&](const std::string& filter) { return contains(name, filter); });
+      return std::ranges::none_of(filters, [&](const std::string& filter) { return name.contains(filter); });
     });
   }
   std::erase_if(suite.groups, [](const Group& group) { return group.checks.empty(); });

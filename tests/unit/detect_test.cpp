@@ -113,8 +113,8 @@ TEST(InventoryJson, NamesWhatIsWrong) {
             R"(m.json: "gpus.0.sm" must be a whole number)");
   EXPECT_EQ(complaint(R"({"schema": 2, "os": "linux"})"),
             "m.json: the document was written by a newer gpubuild");
-  EXPECT_TRUE(contains(complaint("{}"), "is not the output of"));
-  EXPECT_TRUE(contains(complaint(std::string(100000, '[')), "levels deep"));
+  EXPECT_TRUE(complaint("{}").contains("is not the output of"));
+  EXPECT_TRUE(complaint(std::string(100000, '[')).contains("levels deep"));
 }
 
 TEST(Redaction, HidesNamesAndLeavesADocumentReadable) {

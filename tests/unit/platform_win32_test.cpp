@@ -87,8 +87,8 @@ TEST(WindowsProcess, CapturesVariablesOutsideTheCodePage) {
   command.environment.set("WORD", "é日本");
   const BatchRun run = run_batch_file(command);
   EXPECT_EQ(trim(run.result.output), "hello");
-  EXPECT_FALSE(contains(run.variables_before, "COPY="));
-  EXPECT_TRUE(contains(run.variables_after, "\nCOPY=é日本\r\n"));
+  EXPECT_FALSE(run.variables_before.contains("COPY="));
+  EXPECT_TRUE(run.variables_after.contains("\nCOPY=é日本\r\n"));
 }
 
 TEST(WindowsRegistry, ReadsValuesAndKeys) {

@@ -49,7 +49,7 @@ TEST(Process, ATimeLimitEndsGrandchildren) {
   const ProcessResult result = run_process(command);
   ASSERT_EQ(result.end, End::TimedOut);
   const auto alive = [&] {
-    return contains(try_read("/proc/" + std::string(trim(result.output)) + "/stat").value_or(""), ") S ");
+    return try_read("/proc/" + std::string(trim(result.output)) + "/stat").value_or("").contains(") S ");
   };
   for (int wait = 0; wait < 500 && alive(); ++wait) {
     std::this_thread::sleep_for(10ms);

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 
-#include "base/lists.h"
 #include "diagnose/checks.h"
 #include "support/machines.h"
 
@@ -65,7 +65,7 @@ TEST(Resolve, NamesTheSmallestChange) {
   const Finding finding = first_finding(machine({cuda_12_4()}, {gcc(14)}));
   EXPECT_EQ(finding.id, "gcc-too-new");
   EXPECT_TRUE(finding.fix.starts_with("install gcc 13: sudo apt install g++-13")) << finding.fix;
-  EXPECT_TRUE(contains(finding.fix, "or install CUDA 13.")) << finding.fix;
+  EXPECT_TRUE(finding.fix.contains("or install CUDA 13.")) << finding.fix;
   EXPECT_EQ(first_finding(machine({cuda_12_4()}, {gcc(14), gcc(12)}), {.host_compiler = "14"}).fix,
             "leave out --host-compiler: gcc 12.3.0 (/usr/bin/g++-12) works");
 }
@@ -169,8 +169,8 @@ TEST(Resolve, FindsAWorkingSetExactlyWhenOneExistsAndAccountsForTheRest) {
     const int driver = 12 + static_cast<int>(random() % 2);
     inventory = with_gpu(inventory, sm, {driver, 0});
     const auto works = [&](const CudaToolkit& toolkit, const HostCompiler& compiler) {
-      return compiler.version.part(0) <= toolkit.limits.max_gcc && has(toolkit.archs, Arch{sm}) &&
-             toolkit.version.part(0) <= driver;
+      return compiler.version.part(0) <= toolkit.limits.max_gcc &&
+             std::ranges::contains(toolkit.archs, Arch{sm}) && toolkit.version.part(0) <= driver;
     };
     bool exists = false;
     for (const CudaToolkit& toolkit : inventory.toolkits) {

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 
 #include "base/error.h"
-#include "base/lists.h"
 #include "detect/headers.h"
 #include "detect/inventory_json.h"
 #include "detect/msvc_paths.h"
@@ -173,10 +173,11 @@ TEST(WindowsSettings, ReplaceAnotherPromptAndThenChangeNothing) {
     };
     const std::string once = apply();
     EXPECT_EQ(apply(), once);
-    EXPECT_FALSE(contains(once, "Old") || contains(once, "14.16")) << once;
+    EXPECT_FALSE(once.contains("Old") || once.contains("14.16")) << once;
     EXPECT_EQ(inventory.variables.get("INCLUDE"), root + R"(\include;C:\mine)");
     EXPECT_TRUE(inventory.variables.get("PATH").starts_with(root + R"(\x64;C:\CUDA\v11.8\bin;C:\Windows)"));
-    EXPECT_EQ(has(inventory.variables.list("PATH"), R"(C:\a&b)"), has(path, R"(C:\a&b)"));
+    EXPECT_EQ(std::ranges::contains(inventory.variables.list("PATH"), R"(C:\a&b)"),
+              std::ranges::contains(path, R"(C:\a&b)"));
   }
 }
 
@@ -186,12 +187,12 @@ TEST(CmdScript, EscapesOrRefuses) {
     return cmd_script(*resolve(inventory, {}, {}).toolchain, inventory,
                       {.profile = {.variables = {{"V", value}}}});
   };
-  EXPECT_TRUE(contains(script("50% & ^"), "@set \"V=50%% & ^\"\r\n"));
-  EXPECT_FALSE(contains(script("a"), "mine"));
+  EXPECT_TRUE(script("50% & ^").contains("@set \"V=50%% & ^\"\r\n"));
+  EXPECT_FALSE(script("a").contains("mine"));
   EXPECT_THROW(script("a\"b"), Error);
   EXPECT_THROW(script("a\rb"), Error);
   inventory.variables.set("PATH", R"("C:\a & b";C:\Windows\System32)");
-  EXPECT_TRUE(contains(script("a"), R"(@set "GPUBUILD_OLD_PATH=C:\a & b;C:\Windows\System32")"));
+  EXPECT_TRUE(script("a").contains(R"(@set "GPUBUILD_OLD_PATH=C:\a & b;C:\Windows\System32")"));
   inventory.compilers[0].msvc->vcvarsall = R"(C:\a^b\vcvarsall.bat)";
   EXPECT_THROW(script("a"), Error);
 }
@@ -200,8 +201,8 @@ TEST(WindowsShells, GetTheirOwnSpelling) {
   const Settings settings{
       .variables = {{"PATH", R"(C:\a b;\\host\share)"}, {"CUDACXX", R"(C:\é'\nvcc.exe)"}}};
   EXPECT_EQ(for_posix_shell(settings, Subsystem::Msys).variables[0].second, "/c/a b://host/share");
-  EXPECT_TRUE(contains(powershell_script(settings), R"(('C:\%C3%A9%27\nvcc.exe'))"));
-  EXPECT_TRUE(contains(cmake_script(settings), R"(CMAKE_CUDA_COMPILER "C:/é'/nvcc.exe")"));
+  EXPECT_TRUE(powershell_script(settings).contains(R"(('C:\%C3%A9%27\nvcc.exe'))"));
+  EXPECT_TRUE(cmake_script(settings).contains(R"(CMAKE_CUDA_COMPILER "C:/é'/nvcc.exe")"));
 }
 
 TEST(WindowsLaunch, QuotesForCmdOnlyWhereCmdReads) {

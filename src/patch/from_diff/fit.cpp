@@ -1,6 +1,7 @@
 #include "patch/from_diff/fit.h"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "patch/from_diff/from_diff.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -40,7 +40,7 @@ const std::string& main_path(const FileDiff& file) {
 void check_path(const std::string& path) {
   for (const std::string_view part : split(path, "/")) {
     if (part == ".." || to_lower(part) == ".git" || to_lower(part) == ".gpubuild" ||
-        contains(part, {"\0", 1})) {
+        part.contains({"\0", 1})) {
       throw Error(fmt::format("the diff names {}, which is no file of the project", path));
     }
   }

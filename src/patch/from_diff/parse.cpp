@@ -1,6 +1,6 @@
 #include "patch/from_diff/parse.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -49,7 +49,7 @@ std::string path_in(std::string_view text) {
 
 bool read_range(std::string_view text, int& start, int& count) {
   start = parse_int(before(text, ",")).value_or(-1);
-  count = contains(text, ",") ? parse_int(after(text, ",")).value_or(-1) : 1;
+  count = text.contains(",") ? parse_int(after(text, ",")).value_or(-1) : 1;
   return std::min(start, count) >= 0 && std::max(start, count) <= highest_line;
 }
 
@@ -112,7 +112,7 @@ class DiffParser {
   }
 
   void read_git_header(std::string_view line, FileDiff& file) const {
-    const bool about_mode = contains(line, "mode ") || line.starts_with("index ");
+    const bool about_mode = line.contains("mode ") || line.starts_with("index ");
     if (line.starts_with("copy from ") ||
         (about_mode && (line.ends_with(" 120000") || line.ends_with(" 160000")))) {
       fail("the diff changes a link or a submodule, or copies a file, which only `git apply` can do");

@@ -1,6 +1,6 @@
 #include "patch/from_diff/splice.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -41,9 +41,9 @@ std::vector<ArchFlag> arch_flags(const std::vector<ScriptWord>& words) {
     const std::size_t last = option == words[first].text ? first + 1 : first;
     if (options.contains(option) && last < words.size()) {
       const std::string_view value = words[last].text;
-      const std::string_view code = contains(value, "code=") ? value.substr(value.rfind("code=")) : value;
+      const std::string_view code = value.contains("code=") ? value.substr(value.rfind("code=")) : value;
       flags.push_back(
-          {first, last, archs_named_in(value), contains(option, "arch") || contains(code, "compute_")});
+          {first, last, archs_named_in(value), option.contains("arch") || code.contains("compute_")});
     }
   }
   return flags;
@@ -142,12 +142,12 @@ void mend_arch_lists(Job& job, bool whole) {
     }
     if (kept.empty()) {
       const Arch fallback{oldest};
-      kept = {contains(source[list], ".") ? fallback.dotted()
-                                          : (contains(source[list], "sm_") ? "sm_" : "") + fallback.code()};
+      kept = {source[list].contains(".") ? fallback.dotted()
+                                         : (source[list].contains("sm_") ? "sm_" : "") + fallback.code()};
     }
     const std::string_view quote = source.is_string(list.first) ? "\"" : "";
     job.editor.replace(list,
-                       fmt::format("{0}{1}{0}", quote, join(kept, contains(source[list], ";") ? ";" : " ")));
+                       fmt::format("{0}{1}{0}", quote, join(kept, source[list].contains(";") ? ";" : " ")));
   }
 }
 

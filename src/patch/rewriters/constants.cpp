@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -20,7 +20,7 @@ bool is_known_to_vary(const Source& source, const Declarations& declarations, Sp
     } else if (source.is_word(i) && source[i + 1] == "(") {
       const bool is_cast = source.is_any(i, {"int", "size_t", "unsigned", "long", "float", "double"});
       const auto is_constexpr = [&](int use) {
-        return contains(source[Span{statement_start(source, use), use}], "constexpr");
+        return source[Span{statement_start(source, use), use}].contains("constexpr");
       };
       if (!is_cast && source[i] != to_upper(source[i]) && source[i - 1] != "::" &&
           std::ranges::none_of(uses_of(source, source[i], {std::max(0, i - 5000), i}), is_constexpr)) {
@@ -130,7 +130,7 @@ void make_device_constant(Job& job) {
       continue;
     }
     if (is_known_to_vary(source, declarations, constant->value) ||
-        contains(source[constant->value], "std::")) {
+        source[constant->value].contains("std::")) {
       job.report({name, name + 1});
     } else {
       job.editor.replace(match.focus, "constexpr");

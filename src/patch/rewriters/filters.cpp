@@ -64,7 +64,7 @@ bool is_in_cmake_options(const Source& source, int word) {
   const std::string command = command_of(source, word);
   return (command == "add_compile_options" || command == "target_compile_options" ||
           command == "add_definitions") &&
-         !contains(source[word], "$<");
+         !source[word].contains("$<");
 }
 
 // In CMake, an option under any condition is taken to be meant for the compilers that get there.
@@ -87,7 +87,7 @@ bool is_bare_nvcc_flag(const Source& source, const Match& match) {
   }
   const std::string_view previous = source.content(word - 2);
   return is_listed_under(source, word, {"nvcc", "extra_cuda_cflags"}) && previous != "-Xcompiler" &&
-         previous != "--compiler-options" && !contains(source.content(word), " ");
+         previous != "--compiler-options" && !source.content(word).contains(" ");
 }
 
 }  // namespace

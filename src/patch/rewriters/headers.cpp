@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -111,8 +111,8 @@ void guard_affinity(Job& job) {
   for (const int body : bodies) {
     const Span inside{body + 1, source.partner(body)};
     const std::string header = to_lower(source[Span{statement_start(source, body), body}]);
-    if (inside.size() > 0 && contains(before(header, "("), "void ") &&
-        contains(before(header, "("), "affinity") &&
+    if (inside.size() > 0 && before(header, "(").contains("void ") &&
+        before(header, "(").contains("affinity") &&
         source.token(body).branch == source.token(inside.last).branch) {
       job.editor.guard(inside, "#ifndef _WIN32");
     }

@@ -1,10 +1,12 @@
 #include "patch/job.h"
 #include "patch/rewriters/registry.h"
 
+#include <algorithm>
+
 namespace gpubuild {
 
 void guard_matches(Job& job) {
-  if (contains(job.source.text(), job.data("unless"))) {
+  if (job.source.text().contains(job.data("unless"))) {
     return;
   }
   std::vector<Span> spans;

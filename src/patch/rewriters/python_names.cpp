@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -114,7 +114,7 @@ class NameMover {
   }
 
   std::string expression_for(const std::string& place, int use) {
-    if (!contains(place, ":")) {
+    if (!place.contains(":")) {
       if (!is_rebound(place)) {
         return place;
       }
@@ -158,7 +158,7 @@ class NameMover {
   static std::string import_of(const std::string& place, const std::string& local) {
     const std::string_view module = before(place, ":");
     const std::string_view name = after(place, ":");
-    if (!contains(place, ":")) {
+    if (!place.contains(":")) {
       return fmt::format("{} = {}", local, place);
     }
     const std::string alias = (name.empty() ? module : name) == local ? "" : " as " + local;
@@ -181,7 +181,7 @@ class NameMover {
       const bool unused =
           move != moves_.end() && move->second.empty() && !still_used &&
           !is_guarded(source_, item.item.first) &&
-          (binds_name ? source_.places_of(item.local).size() == 1 : contains(item.dotted, "."));
+          (binds_name ? source_.places_of(item.local).size() == 1 : item.dotted.contains("."));
       if (moved) {
         lines.push_back(import_of(move->second, item.local));
       } else if (unused && !binds_name && !is_imported(item.local)) {

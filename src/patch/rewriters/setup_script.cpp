@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -24,7 +24,7 @@ Span rest_of_block(const Source& source, int index) {
 
 bool mentions(const Source& source, Span span, std::initializer_list<std::string_view> words) {
   for (int i = span.first; i < span.last; ++i) {
-    if (has(words, source.content(i))) {
+    if (std::ranges::contains(words, source.content(i))) {
       return true;
     }
   }
@@ -112,7 +112,7 @@ class Paths {
     if (text.starts_with('{')) {
       return is_relative_variable(before(text.substr(1), "}"));
     }
-    return !text.empty() && !is_absolute(text) && !contains("%$~", text.substr(0, 1));
+    return !text.empty() && !is_absolute(text) && !std::string_view("%$~").contains(text.substr(0, 1));
   }
 
   bool is_relative_variable(std::string_view name) {
@@ -176,7 +176,7 @@ bool move_include_flags(Job& job, Paths& paths) {
         add_once(folders[call], "os.path.abspath(" + *folder + ")");
       }
     }
-    if (has(removed, true)) {
+    if (std::ranges::contains(removed, true)) {
       lists.emplace_back(source.arguments(open), removed);
     }
   }

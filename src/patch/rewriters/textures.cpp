@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -38,7 +38,7 @@ std::string_view binding_of(const Source& source, int use) {
     return "bind_2d";
   }
   const bool has_size =
-      arguments.size() == 5 || (arguments.size() == 4 && !contains(to_lower(source[arguments[3]]), "desc"));
+      arguments.size() == 5 || (arguments.size() == 4 && !to_lower(source[arguments[3]]).contains("desc"));
   return source[open - 1] == "cudaBindTexture" && has_size ? "bind" : "";
 }
 
@@ -49,7 +49,7 @@ bool port(Job& job, int keyword) {
   const std::string_view parameters = source[Span{keyword + 2, close}];
   if (close < 0 || source[name + 1] != ";" || !is_at_namespace_scope(source, keyword) ||
       !job.file.path.ends_with(".cu") || source[keyword - 1] == "extern" ||
-      contains(parameters, "Normalized")) {
+      parameters.contains("Normalized")) {
     return false;
   }
   const std::vector<int> uses = uses_of(source, source[name], {name + 1, source.size()});
