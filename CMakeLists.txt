@@ -1,20 +1,21 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(gpubuild VERSION 0.1.0 LANGUAGES CXX)
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(GPUBUILD_TESTS "Build the tests" OFF)
-option(GPUBUILD_WERROR "Treat warnings as errors" OFF)
 
+include(cmake/compiler_floor.cmake)
 include(cmake/options.cmake)
 include(cmake/embed.cmake)
 add_subdirectory(third_party)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB headers CONFIGURE_DEPENDS src/*/*.h src/patch/*/*.h)
 list(FILTER sources EXCLUDE REGEX "/src/platform/main\\.cpp$|/src/smoke/kernels/")
 if(WIN32)
   list(FILTER sources EXCLUDE REGEX "/src/platform/[^/]*_posix\\.cpp$")
@@ -24,7 +25,7 @@ endif()
 
 gpubuild_embed(embedded profiles patches src/smoke/kernels src/scripts)
 add_library(gpubuild_core STATIC ${sources} ${embedded})
-target_include_directories(gpubuild_core PUBLIC src)
+target_sources(gpubuild_core PUBLIC FILE_SET HEADERS BASE_DIRS src FILES ${headers})
 target_link_libraries(gpubuild_core PUBLIC gpubuild_options gpubuild_dependencies)
 set_source_files_properties(src/base/release.cpp PROPERTIES
   COMPILE_DEFINITIONS GPUBUILD_VERSION="${PROJECT_VERSION}")

@@ -34,8 +34,8 @@ inputs:
     default: "false"
   package:
     description: >-
-      What pip installs if gpubuild is not on PATH, such as a wheel. By default, this action's own source,
-      which takes minutes to compile.
+      What pip installs if gpubuild is not on PATH, such as a wheel. By default, the release of this
+      action's commit or, if there is none, its source, which takes minutes to compile.
 
 runs:
   using: composite
@@ -57,3 +57,5 @@ runs:
         INPUT_SMOKE: ${{ inputs.smoke }}
         INPUT_REQUIRE_GPU: ${{ inputs.require-gpu }}
         INPUT_PACKAGE: ${{ inputs.package }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}

@@ -42,11 +42,45 @@ switch patch "$INPUT_PATCH" false --no-patch
 switch smoke "$INPUT_SMOKE" false --no-smoke
 switch require-gpu "$INPUT_REQUIRE_GPU" true --require-gpu
 
+# Into a folder of its own: the job's Python stays as it is.
+folder=$RUNNER_TEMP/gpubuild
+
+install() {
+  "$python" -m pip install --quiet --no-deps --target "$folder" -- "$1"
+}
+
+# Only the release of the very commit that the workflow names, by its tag or its hash.
+install_release() {
+  local version commit wheel=manylinux_2_28_x86_64 repository=${GITHUB_SERVER_URL:-}/$ACTION_REPOSITORY
+  [[ -n $ACTION_REPOSITORY && -n $ACTION_REF ]] || return 1
+  version=$(sed -n 's/^project(gpubuild VERSION \([0-9.]*\).*/\1/p' "$GITHUB_ACTION_PATH/CMakeLists.txt")
+  if [[ $ACTION_REF != "v$version" ]]; then
+    commit=$(GIT_TERMINAL_PROMPT=0 git ls-remote "$repository" "refs/tags/v$version" "refs/tags/v$version^{}" | tail -n 1)
+    [[ ${commit%%[[:space:]]*} == "$ACTION_REF" ]] || return 1
+  fi
+  [[ $RUNNER_OS != Windows ]] || wheel=win_amd64
+  install "$repository/releases/download/v$version/gpubuild-$version-py3-none-$wheel.whl"
+}
+
+# pip fetches CMake. The subshell keeps the compiler from the job's own builds.
+install_from_source() (
+  echo "There is no release of this commit for this machine, so gpubuild is compiled; that takes minutes."
+  if [[ $RUNNER_OS == Linux ]]; then
+    # shellcheck source=scripts/prerequisites.sh
+    source "$GITHUB_ACTION_PATH/scripts/prerequisites.sh"
+    unset CC CXX
+    at_least "$(c++ -dumpfullversion 2>/dev/null)" 13 || need_compiler
+  fi
+  install "$GITHUB_ACTION_PATH"
+)
+
 if ! program=$(command -v gpubuild); then
-  # Into a folder of its own: the job's Python stays as it is.
-  folder=$RUNNER_TEMP/gpubuild
   python=$(command -v python || command -v python3) || refuse "Installing gpubuild needs Python."
-  "$python" -m pip install --quiet --no-deps --target "$folder" -- "${INPUT_PACKAGE:-$GITHUB_ACTION_PATH}"
+  if [[ -n $INPUT_PACKAGE ]]; then
+    install "$INPUT_PACKAGE"
+  else
+    install_release || install_from_source
+  fi
   echo "$folder/bin" >>"$GITHUB_PATH"
   program=$folder/bin/gpubuild
 fi

@@ -3,14 +3,11 @@ add_library(gpubuild_options INTERFACE)
 
 if(MSVC)
   set(CMAKE_MSVC_RUNTIME_LIBRARY "MultiThreaded$<$<CONFIG:Debug>:Debug>")
-  target_compile_options(gpubuild_options INTERFACE
-    /W4 /utf-8 /permissive- /bigobj /Zc:preprocessor $<$<BOOL:${GPUBUILD_WERROR}>:/WX>)
+  target_compile_options(gpubuild_options INTERFACE /W4 /utf-8 /permissive- /bigobj /Zc:preprocessor)
 else()
   string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
-  # gcc 12 reports overlaps inside std::string's own operators (gcc bug 105329).
   target_compile_options(gpubuild_options INTERFACE
-    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<BOOL:${GPUBUILD_WERROR}>:-Werror>)
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
   target_link_options(gpubuild_options INTERFACE
     -static-libstdc++ -static-libgcc $<$<BOOL:${MINGW}>:-static>)
 endif()

@@ -21,11 +21,6 @@ install(FILES packaging/gpubuild.fish DESTINATION ${share}/fish/vendor_completio
 install(FILES packaging/gpubuild.ps1 profiles/gpubuild.schema.json DESTINATION ${share}/gpubuild)
 install(FILES README.md LICENSE DESTINATION ${share}/doc/gpubuild)
 install(DIRECTORY docs third_party/licenses DESTINATION ${share}/doc/gpubuild)
-if(MINGW)
-  # Its runtime and winpthreads are linked in.
-  install(FILES /usr/share/doc/mingw-w64-common/copyright
-    DESTINATION ${share}/doc/gpubuild/licenses RENAME mingw-w64.txt OPTIONAL)
-endif()
 
 string(TOLOWER ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR} CPACK_SYSTEM_NAME)
 if(WIN32)

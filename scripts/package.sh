@@ -1,26 +1,13 @@
 #!/usr/bin/env bash
-# Builds the release for "linux" or "windows" into build/dist: an archive and a wheel. Run it as ./dev package.
+# Packs what the preset "manylinux" or "mingw" built into build/dist: an archive and a wheel. Run it as ./dev package.
 set -euo pipefail
-system=$1
-tools=$GPUBUILD_DEV_HOME/tools/bin
-folder=build/package-$system
+preset=$1
+folder=build/$preset
 glibc_floor=2.28
+tag=win_amd64
 
-if [[ $system == linux ]]; then
-  toolchain=$GPUBUILD_DEV_HOME/release
-  options=("-DCMAKE_CXX_COMPILER=$toolchain/bin/x86_64-conda-linux-gnu-g++" "-DCMAKE_INCLUDE_PATH=$toolchain/include")
+if [[ $preset == manylinux ]]; then
   tag=manylinux_${glibc_floor/./_}_x86_64
-else
-  # The flags of the mingw preset, which is what the Wine tests run.
-  options=(-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++-posix
-    "-DCMAKE_CXX_FLAGS_RELEASE=-O1 -DNDEBUG" -DGPUBUILD_WERROR=ON)
-  tag=win_amd64
-fi
-
-cmake -B "$folder" -G Ninja -DCMAKE_BUILD_TYPE=Release "${options[@]}"
-cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
-
-if [[ $system == linux ]]; then
   newest=$(objdump -T "$folder/gpubuild" | grep -o 'GLIBC_[0-9.]*' | cut -d_ -f2 | sort -V | tail -n 1)
   echo "The executable needs glibc $newest"
   if [[ $(printf '%s\n' "$newest" "$glibc_floor" | sort -V | tail -n 1) != "$glibc_floor" ]]; then
@@ -35,6 +22,7 @@ fi
 
 cpack --config "$folder/CPackConfig.cmake" -B build/dist
 rm -r build/dist/_CPack_Packages
-# ccache supplies the same objects again.
-"$tools/python" -m pip wheel --quiet --no-deps --wheel-dir build/dist "${options[@]/#-D/--config-settings=cmake.define.}" \
-  --config-settings "build-dir=build/wheel-$system" --config-settings "wheel.tags=py3-none-$tag" .
+# The same preset at the same depth, so that ccache supplies the same objects again.
+"$GPUBUILD_DEV_HOME/tools/bin/python" -m pip wheel --quiet --no-deps --wheel-dir build/dist \
+  --config-settings "cmake.args=--preset=$preset" --config-settings cmake.define.GPUBUILD_TESTS=OFF \
+  --config-settings "build-dir=build/wheel-$preset" --config-settings "wheel.tags=py3-none-$tag" .

@@ -3,14 +3,19 @@
 set -euo pipefail
 file=$1
 
-options=(-p build/release)
+# Left to itself, clang takes the system's C++ library, which may be too old.
+options=(-p build/release "--extra-arg=--gcc-install-dir=$(dirname "$(c++ -print-libgcc-file-name)")")
 defines=()
 if [[ $file == *_win32*.cpp ]]; then
-  options=(-p build/mingw --extra-arg=--target=x86_64-w64-mingw32)
+  options=(-p build/mingw --extra-arg=--target=x86_64-w64-mingw32 --extra-arg=-nostdlibinc)
+  for folder in $("$GPUBUILD_DEV_HOME/mingw/bin/x86_64-w64-mingw32-g++" -xc++ -E -v /dev/null 2>&1 |
+    grep -E '^ /[^ ]*(/c\+\+[^ ]*|/usr/include)$'); do
+    options+=("--extra-arg=-isystem$folder")
+  done
   defines=(-D_WIN32)
 fi
 
-inputs=(.clang-tidy cmake/options.cmake)
+inputs=(.clang-tidy CMakeLists.txt cmake/options.cmake scripts/tidy.sh)
 # The kernel suite is not part of the build. clang's CUDA mode reads it, with the toolkit in PyTorch's wheels.
 if [[ $file == src/smoke/kernels/* ]]; then
   wheels=$(echo "$GPUBUILD_DEV_HOME"/torch/lib/python3*/site-packages/nvidia)

@@ -1,10 +1,9 @@
 import os
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
-from driver import ROOT, Gpubuild
+from driver import DEV_HOME, ROOT, Gpubuild
 
 # A job that a shell starts in the background ignores Ctrl+C, and so would its children.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -21,7 +20,7 @@ def installed():
     """Maps a name from scripts/prerequisites.sh to its folder. A missing one fails in CI."""
 
     def folder(name):
-        path = Path(os.environ.get("GPUBUILD_DEV_HOME", "/nonexistent")) / name
+        path = DEV_HOME / name
         if not (path / ".installed").exists():
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
         return path

@@ -21,7 +21,8 @@ jobs:
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
-      - run: .ci/run
+      - name: Test with GCC 16 and CMake 4.4, which ./dev installs, and compile with GCC 13
+        run: .ci/run
       - run: build/release/gpubuild doctor -v --python "$HOME/.cache/gpubuild-dev/torch"
 
   windows:
@@ -37,15 +38,14 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: ilammy/msvc-dev-cmd@v1
-      - name: Build with MSVC
-        run: |
-          set "VCPKG_ROOT=%VCPKG_INSTALLATION_ROOT%"
-          cmake --preset msvc && cmake --build --preset msvc
-      - run: ctest --preset msvc
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - run: python -m pip install "cuda-toolkit[nvcc,crt,nvvm,cccl,cudart]==13.0.*"
+      - run: python -m pip install "cmake>=4.4" "cuda-toolkit[nvcc,crt,nvvm,cccl,cudart]==13.0.*"
+      - name: Build and test with MSVC
+        run: |
+          set "VCPKG_ROOT=%VCPKG_INSTALLATION_ROOT%"
+          cmake --workflow msvc
       - run: build\msvc\gpubuild.exe detect
       - name: Prove the toolchain with the real vcvarsall.bat and cl.exe
         run: build\msvc\gpubuild.exe doctor -v --arch 8.6

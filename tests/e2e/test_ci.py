@@ -24,15 +24,15 @@ class Runner:
         gpubuild.env |= {name: str(write(path, "")) for name, path in self.files.items()}
         gpubuild.env |= {"GITHUB_ACTIONS": "true", "RUNNER_OS": "Linux", "RUNNER_TEMP": str(gpubuild.folder)}
 
-    def uses(self, inputs, code=0):
+    def uses(self, inputs, code=0, repository="", ref=""):
         action = yaml.safe_load((ROOT / "action.yml").read_text())
         values = {name: entry.get("default", "") for name, entry in action["inputs"].items()}
         assert inputs.keys() <= values.keys()
         values |= inputs
         (step,) = action["runs"]["steps"]
-        variables = {
-            name: values[text[len("${{ inputs.") : -len(" }}")]] for name, text in step["env"].items()
-        }
+        context = {f"inputs.{name}": value for name, value in values.items()}
+        context |= {"github.action_repository": repository, "github.action_ref": ref}
+        variables = {name: context[text.strip("${} ")] for name, text in step["env"].items()}
         command = ["/bin/bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
         result = self.gpubuild.shell(*command, code=code, GITHUB_ACTION_PATH=ROOT, **variables)
         self.gpubuild.env |= dict(
@@ -104,6 +104,31 @@ def test_the_action_fails_with_an_annotation(runner, inputs, code, said):
     result = runner.uses(inputs, code)
     assert said in result.stdout + result.stderr
     assert runner.files["GITHUB_ENV"].read_text() == ""
+
+
+@pytest.mark.parametrize(
+    ("ref", "released"), [("v0.1.0", True), ("HEAD~", True), ("HEAD", False), ("main", False)]
+)
+def test_the_action_takes_the_release_of_its_own_commit_and_otherwise_compiles(gpubuild, ref, released):
+    origin = gpubuild.folder / "server/owner/gpubuild"
+    git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    origin.mkdir(parents=True)
+    commit = ["commit", "--allow-empty", "-m", "a"]
+    for words in (["init"], commit, ["tag", "-m", "a", "v0.1.0"], commit):
+        gpubuild.shell(*git, *words)
+    if ref.startswith("HEAD"):
+        ref = gpubuild.shell(*git, "rev-parse", ref).stdout.strip()
+    # Stands in for pip, and installs a gpubuild that says where it came from.
+    made = gpubuild.folder / "gpubuild/bin/gpubuild"
+    script(made, f"cat {gpubuild.folder}/source")
+    script(gpubuild.folder / "bin/python", f'for last; do :; done; echo "$last" > {gpubuild.folder}/source')
+    gpubuild.env |= {
+        "PATH": f"{gpubuild.folder}/bin:/usr/bin:/bin",
+        "GITHUB_SERVER_URL": f"file://{gpubuild.folder}/server",
+    }
+    source = Runner(gpubuild).uses({}, repository="owner/gpubuild", ref=ref).stdout.splitlines()[-1]
+    wheel = f"file://{origin}/releases/download/v0.1.0/gpubuild-0.1.0-py3-none-manylinux_2_28_x86_64.whl"
+    assert source == (wheel if released else str(ROOT))
 
 
 def test_pending_edits_become_annotations_and_sarif(gpubuild, runner):

@@ -1,5 +1,6 @@
 """What users install: the wheel, the archive, the man page and the completions."""
 
+import hashlib
 import os
 import shutil
 import subprocess
@@ -16,6 +17,11 @@ import reference  # noqa: E402
 PACKAGING = ROOT / "packaging"
 
 
+def configure(gpubuild, *options, **keywords):
+    result = gpubuild.shell("cmake", "-S", ROOT, "-B", "build", *options, PATH=os.environ["PATH"], **keywords)
+    return " ".join(result.stderr.split())
+
+
 def test_the_generated_files_are_current():
     for path, content in reference.generated_files(PROGRAM).items():
         assert path.read_text() == content, "run ./dev docs"
@@ -23,8 +29,9 @@ def test_the_generated_files_are_current():
 
 def test_the_wheel_installs_and_builds_old_source_outside_the_checkout(gpubuild, installed):
     # The compiler and flags of the release preset, at the same depth, so that ccache has every object.
-    options = ["--config-settings=build-dir=build/wheel", "--config-settings=cmake.define.GPUBUILD_WERROR=ON"]
-    options.append("--config-settings=cmake.define.CMAKE_CXX_COMPILER=c++")
+    options = ["build-dir=build/wheel", "cmake.args=--preset=release", "cmake.define.GPUBUILD_TESTS=OFF"]
+    options += ["cmake.define.CMAKE_CXX_COMPILER=" + os.environ.get("CXX", "c++")]
+    options = [f"--config-settings={option}" for option in options]
     pip = [sys.executable, "-m", "pip", "--quiet"]
     subprocess.run([*pip, "wheel", "--no-build-isolation", *options, "-w", gpubuild.folder, ROOT], check=True)
     (wheel,) = gpubuild.folder.glob("gpubuild-*-py3-none-linux_*.whl")
@@ -54,7 +61,9 @@ def test_the_wheel_installs_and_builds_old_source_outside_the_checkout(gpubuild,
 
 
 def test_the_archive_holds_the_program_its_manual_and_every_licence(gpubuild):
-    gpubuild.shell("cpack", "--config", ROOT / "build/release/CPackConfig.cmake", "-B", gpubuild.folder)
+    gpubuild.shell(
+        shutil.which("cpack"), "--config", ROOT / "build/release/CPackConfig.cmake", "-B", gpubuild.folder
+    )
     (archive,) = gpubuild.folder.glob("gpubuild-*.tar.gz")
     with tarfile.open(archive) as contents:
         names = {name.partition("/")[2] for name in contents.getnames()}
@@ -67,8 +76,41 @@ def test_the_archive_holds_the_program_its_manual_and_every_licence(gpubuild):
 def test_an_archive_with_another_hash_is_refused(gpubuild):
     write(gpubuild.folder / "archives/CLI11-2.7.2.tar.gz", "something else")
     options = ["-DGPUBUILD_PINNED=ON", f"-DGPUBUILD_ARCHIVES={gpubuild.folder}/archives"]
-    result = gpubuild.shell("cmake", "-S", ROOT, "-B", "build", *options, code=1)
-    assert "is not the pinned release" in " ".join(result.stderr.split())
+    assert "is not the pinned release" in configure(gpubuild, *options, code=1)
+
+
+def test_the_pinned_archives_are_unpacked_to_their_headers(gpubuild):
+    """With stand-ins under the real archives' names, in a copy that pins the stand-ins' hashes."""
+    third_party = shutil.copytree(ROOT / "third_party", gpubuild.folder / "source")
+    rows = [row.split() for row in (third_party / "releases.txt").read_text().splitlines() if row[0] != "#"]
+    tops = ["CLI11-{}", "json-{}", "spdlog-{}", "fmt-{}", "xxHash-{}", "boost_{}"]
+    for row, top in zip(rows, tops, strict=True):
+        top = top.format(row[1].replace(".", "_") if "boost" in top else row[1])
+        write(
+            gpubuild.folder / top / row[2] / "a.h"
+            if row[2] != "xxhash.h"
+            else gpubuild.folder / top / row[2],
+            "",
+        )
+        archive = f"{top}.tar.{row[3].rpartition('.')[2]}"
+        gpubuild.shell("tar", "-cf", archive, top)
+        row[4] = hashlib.sha256((gpubuild.folder / archive).read_bytes()).hexdigest()
+    write(third_party / "releases.txt", "".join(" ".join(row) + "\n" for row in rows))
+    write(third_party / "show.cmake", 'include(pinned.cmake)\nmessage("${include_folders}")\n')
+    command = [shutil.which("cmake"), f"-DGPUBUILD_ARCHIVES={gpubuild.folder}", "-P", "show.cmake"]
+    folders = gpubuild.shell(*command, cwd=third_party).stderr.strip().split(";")
+    assert [os.listdir(folder) for folder in folders] == [[row[2].rpartition("/")[2]] for row in rows]
+
+
+def test_an_old_compiler_is_refused_in_one_sentence(gpubuild):
+    said = configure(gpubuild, "-DCMAKE_CXX_COMPILER=clang++-14", code=1)
+    assert "Clang 14.0.6 cannot build gpubuild: install GCC 16" in said
+
+
+@pytest.mark.parametrize("strict", ["", "ON"])
+def test_warnings_are_errors_only_on_request(gpubuild, strict):
+    configure(gpubuild, "--preset=release", GPUBUILD_WERROR=strict)
+    assert ("-Werror" in (gpubuild.folder / "build/compile_commands.json").read_text()) == bool(strict)
 
 
 def test_the_man_page_renders_without_warnings(gpubuild):

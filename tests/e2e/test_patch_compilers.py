@@ -7,12 +7,13 @@ headers are slow, so the examples that use them share one translation unit for e
 import re
 
 import pytest
+from driver import MINGW_PREFIX
 from rule_examples import load_examples, write_tree
 
 CHANGED = [example for example in load_examples() if example.before != example.after]
 # The nearest that mingw comes to MSVC.
 LIKE_MSVC = [
-    "x86_64-w64-mingw32-g++-posix",
+    MINGW_PREFIX + "g++",
     "-std=c++17",
     "-fsyntax-only",
     "-Werror=vla",

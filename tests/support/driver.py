@@ -7,6 +7,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("GPUBUILD", ROOT / "build/release/gpubuild"))
+DEV_HOME = Path(os.environ.get("GPUBUILD_DEV_HOME", "/nonexistent"))
+MINGW_PREFIX = f"{DEV_HOME}/mingw/bin/x86_64-w64-mingw32-"
 
 
 def write(path, text):

@@ -4,6 +4,7 @@ import json
 import subprocess
 
 import pytest
+from driver import MINGW_PREFIX
 from driver import ids
 from layouts import cl, vcvarsall
 from wine import BUILD, PROGRAM
@@ -16,9 +17,11 @@ def test_the_unit_tests_pass_under_wine(pc):
 
 
 def test_the_program_needs_only_windows_own_libraries():
-    headers = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", BUILD / "gpubuild.exe"], text=True)
+    headers = subprocess.check_output([MINGW_PREFIX + "objdump", "-p", BUILD / "gpubuild.exe"], text=True)
     libraries = {line.split()[-1].lower() for line in headers.splitlines() if "DLL Name:" in line}
-    assert {"kernel32.dll"} <= libraries <= {"advapi32.dll", "kernel32.dll", "msvcrt.dll", "ws2_32.dll"}
+    # The universal C runtime is part of Windows 10 and later.
+    libraries = {name for name in libraries if not name.startswith("api-ms-win-crt-")}
+    assert {"kernel32.dll"} <= libraries <= {"advapi32.dll", "kernel32.dll", "ws2_32.dll"}
 
 
 def test_the_script_changes_nothing_the_second_time(pc):

@@ -7,10 +7,10 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-from driver import ROOT
+from driver import MINGW_PREFIX, ROOT
 
 BUILD = ROOT / "build/mingw"
-MINGW = "x86_64-w64-mingw32-gcc-posix"
+MINGW = MINGW_PREFIX + "gcc"
 PROGRAM = r"C:\gpubuild\gpubuild.exe"
 
 
