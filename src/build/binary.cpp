@@ -4,7 +4,9 @@
 #include <cstring>
 
 #include "base/lists.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "platform/files.h"
 
 // A fat binary is a 16-byte header (magic, version 1, header size, size of the rest) and then entries, each
 // with its kind at offset 0, its header's size at 4, its payload's size at 8 and its architecture at 28.
@@ -55,6 +57,20 @@ Archs BinaryFacts::archs() const {
     all.push_back({.sm = sm, .ptx = true});
   }
   return normalized(all);
+}
+
+bool is_library(std::string_view name) {
+  return name.ends_with(".so") || name.ends_with(".pyd") || name.ends_with(".dll");
+}
+
+bool is_library_or_program(const std::string& path) {
+  const bool has_binary_name = is_library(path) || path.ends_with(".exe") || path.ends_with(".a") ||
+                               path.ends_with(".lib") || file_name(path).contains(".so.");
+  if (!has_binary_name && (path.ends_with(".o") || !is_program(path))) {
+    return false;
+  }
+  const std::string start = try_read(path, 4).value_or("");
+  return start == "\177ELF" || start == "!<ar" || start.starts_with("MZ");
 }
 
 BinaryFacts read_binary(std::string_view bytes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +19,12 @@ struct BinaryFacts {
   Archs archs() const;
 };
 
+inline constexpr std::size_t largest_binary = std::size_t{4} << 30;
+
 BinaryFacts read_binary(std::string_view bytes);
+// A shared one, by its name.
+bool is_library(std::string_view name);
+// By its name or mode, and its first bytes. Object files are neither.
+bool is_library_or_program(const std::string& path);
 
 }  // namespace gpubuild

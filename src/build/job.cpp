@@ -14,6 +14,9 @@ namespace {
 std::string fingerprint(const Toolchain& toolchain) {
   Strings parts{real_path(toolchain.cuda.nvcc), describe(toolchain.cuda), real_path(toolchain.host.path),
                 describe(toolchain.host), describe(toolchain.archs)};
+  if (toolchain.cxx) {
+    parts.insert(parts.end(), {real_path(toolchain.cxx->path), describe(*toolchain.cxx)});
+  }
   if (toolchain.python) {
     parts.insert(parts.end(), {toolchain.python->prefix, toolchain.python->version.str()});
   }
@@ -61,6 +64,9 @@ BuildJob prepare_job(const Needs& needs, const Toolchain& toolchain, const Inven
       .fast_jobs = jobs > 0 ? jobs : parallel_fast_jobs(most, inventory.available_memory, against_torch),
       .fitting_jobs = parallel_jobs(jobs > 0 ? jobs : most, inventory.available_memory, against_torch),
       .scratch = prepared_state_path(needs.folder, "build-" + fingerprint(toolchain))};
+  if (const Tool* cmake = inventory.tool("cmake")) {
+    job.cmake = cmake->version;
+  }
   job.set_jobs(jobs > 0 ? jobs : job.fitting_jobs);
   return job;
 }

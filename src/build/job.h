@@ -22,6 +22,7 @@ struct BuildJob {
   std::string scratch;   // for intermediate files; each toolchain has its own
   ProjectBuild build;    // the one in hand
   BuildOptions options;  // the user's
+  Version cmake;
   bool uses_cache = true;
 
   std::string folder() const;  // of `build`

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/path.h"
 #include "base/quoting.h"
+#include "build/stale_outputs.h"
 #include "build/switches.h"
 #include "compile/launch_settings.h"
 #include "platform/files.h"
@@ -93,10 +94,11 @@ BuildOptions toolchain_entries(const BuildJob& job) {
   return entries;
 }
 
-// Old projects were tested with Makefiles alone. On Windows, Ninja needs no CUDA integration in Visual
-// Studio.
-Strings generator_arguments(const BuildJob& job) {
-  const bool prefers_ninja = job.toolchain.os == Os::Windows || !find_program("make", job.environment);
+// Old projects were tested with Makefiles alone, which cannot build C++ modules. On Windows, Ninja needs no
+// CUDA integration in Visual Studio.
+Strings generator_arguments(const BuildJob& job, std::string_view scripts) {
+  const bool prefers_ninja = job.toolchain.os == Os::Windows || scripts.contains("CXX_MODULE") ||
+                             !find_program("make", job.environment);
   const bool chooses =
       !job.environment.has("CMAKE_GENERATOR") && prefers_ninja && find_program("ninja", job.environment);
   return chooses ? Strings{"-G", "Ninja"} : Strings();
@@ -159,13 +161,17 @@ ProcessResult build_with_cmake(const BuildJob& job, BuildLog& log) {
     throw Error(folder + " is a link, so gpubuild cannot build there; remove it");
   }
   BuildOptions options = project_options(job);
-  Variables environment = environment_for(job, all_scripts(job));
+  const std::string scripts = all_scripts(job);
+  Variables environment = environment_for(job, scripts);
   if (!job.hooks.empty()) {
     add_launcher(folder, options, environment);
   }
   options.merge(toolchain_entries(job));
-  Strings configure{"cmake", "-S", ".", "-B", cmake_folder, "--no-warn-unused-cli", "-Wno-dev"};
-  append(configure, generator_arguments(job));
+  Strings configure{"cmake", "-S", ".", "-B", cmake_folder};
+  const bool has_warning_categories = job.cmake >= Version{4, 4};
+  configure.emplace_back(has_warning_categories ? "-Wno-unused-cli" : "--no-warn-unused-cli");
+  configure.emplace_back(has_warning_categories ? "-Wno-author" : "-Wno-dev");
+  append(configure, generator_arguments(job, scripts));
   for (const auto& [name, value] : options) {
     configure.push_back(fmt::format("-D{}={}", name, value));
   }
@@ -193,14 +199,23 @@ ProcessResult build_with_make(const BuildJob& job, BuildLog& log) {
   }
   const LastSettings settings(job, words);
   words.push_back(fmt::format("-j{}", job.jobs));
-  if (settings.differ()) {
-    words.emplace_back("--always-make");
-  }
   const std::string scripts = all_scripts(job);
   if (!job.hooks.empty() && !options.contains("SHELL") && !scripts.contains("SHELL")) {
     words.push_back("SHELL=/bin/sh " + join_path(job.hooks, "make_shell.sh"));
   }
-  ProcessResult result = log.run(command_from(words, environment_for(job, scripts), job.folder()));
+  const Command make = command_from(words, environment_for(job, scripts), job.folder());
+  StaleOutputs outputs(job);
+  if (settings.differ()) {
+    outputs.outdate();
+  }
+  ProcessResult result = log.run(make);
+  const std::string stale = outputs.settle();
+  if (result.ok() && !stale.empty()) {
+    throw Error(
+        fmt::format("make keeps {}, which may be from another toolchain, because its rule names no "
+                    "source; delete it, or run the project's `make clean`",
+                    stale));
+  }
   if (result.ok()) {
     settings.save();
   }

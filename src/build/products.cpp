@@ -3,31 +3,18 @@
 #include <fmt/format.h>
 
 #include "base/lists.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "build/binary.h"
+#include "build/linking.h"
 #include "build/native.h"
+#include "platform/file_times.h"
 #include "platform/files.h"
 #include "platform/process.h"
 #include "project/tree.h"
 
 namespace gpubuild {
 namespace {
-
-constexpr std::size_t largest_binary = std::size_t{4} << 30;
-
-bool is_library(std::string_view name) {
-  return name.ends_with(".so") || name.ends_with(".pyd") || name.ends_with(".dll");
-}
-
-bool is_binary(const std::string& path) {
-  const bool has_binary_name = is_library(path) || path.ends_with(".exe") || path.ends_with(".a") ||
-                               path.ends_with(".lib") || file_name(path).contains(".so.");
-  if (!has_binary_name && (path.ends_with(".o") || !is_program(path))) {
-    return false;
-  }
-  const std::string start = try_read(path, 4).value_or("");
-  return start == "\177ELF" || start == "!<ar" || start.starts_with("MZ");
-}
 
 void check_device_code(const std::string& file, const BinaryFacts& facts, const Toolchain& toolchain,
                        Findings& findings) {
@@ -54,23 +41,9 @@ void check_device_code(const std::string& file, const BinaryFacts& facts, const 
   }
 }
 
-Finding load_failure(const std::string& file, const ProcessResult& result) {
+std::string last_words(const ProcessResult& result) {
   const std::vector<std::string_view> lines = lines_of(trim(result.output));
-  const std::string said(lines.empty() ? "Python " + result.describe_end() : lines.back().substr(0, 400));
-  Finding finding{"module-does-not-load",
-                  Severity::Error,
-                  "the result does not load",
-                  said,
-                  "a source file or a library is missing from the build script",
-                  file};
-  if (said.contains("GLIBCXX_") || said.contains("CXXABI_")) {
-    finding.id = "libstdcxx-too-old";
-    finding.fix = "update libstdc++ in the Python environment, or choose an older --host-compiler";
-  } else if (said.contains("undefined symbol: cu")) {
-    finding.id = "cuda-library-not-linked";
-    finding.fix = "add the CUDA library that has this function to the build script's libraries";
-  }
-  return finding;
+  return lines.empty() ? "Python " + result.describe_end() : std::string(lines.back());
 }
 
 // The driver's own library is the one thing that a machine without a GPU cannot be expected to have.
@@ -91,7 +64,7 @@ void check_loading(const Strings& modules, const BuildJob& job, EarlyLoader& ear
                                        "the result was not loaded: it needs the NVIDIA driver", "",
                                        "import it on a machine with a GPU", file});
     } else {
-      verification.findings.push_back(load_failure(file, result));
+      verification.findings.push_back(load_failure(file, last_words(result), job));
     }
   }
   if (!loaded.empty()) {
@@ -113,8 +86,10 @@ BinaryStamps binaries_in(const BuildJob& job) {
   for (const std::string& file : files) {
     // setuptools copies what it makes there to its real place.
     const bool is_staged = ("/" + file).contains("/build/lib.") || ("/" + file).contains("/build/temp.");
-    if (const std::string path = join_path(job.needs.folder, file); !is_staged && is_binary(path)) {
-      stamps[file] = file_stamp(path);
+    if (const std::string path = join_path(job.needs.folder, file);
+        !is_staged && is_library_or_program(path)) {
+      // Not file_stamp, which StaleOutputs changes on files that it leaves as they were.
+      stamps[file] = fmt::format("{} {}", time_written(path), file_size(path).value_or(0));
     }
   }
   return stamps;
@@ -139,6 +114,7 @@ Verification verify_products(const Strings& products, const BuildJob& job, Early
   Archs archs;
   Strings modules;
   Strings others;
+  Strings linked;
   for (const std::string& file : products) {
     const std::string bytes = read_file(join_path(job.needs.folder, file), largest_binary);
     const BinaryFacts facts = read_binary(bytes);
@@ -147,8 +123,21 @@ Verification verify_products(const Strings& products, const BuildJob& job, Early
     const bool for_python = job.build.system == BuildSystem::Setuptools || bytes.contains("PyInit_");
     if (is_library(file) && for_python && job.toolchain.python) {
       modules.push_back(file);
-    } else if (facts.has_device_code() && !is_link(join_path(job.needs.folder, file))) {
-      others.push_back(file);
+    } else if (!is_link(join_path(job.needs.folder, file))) {
+      if (facts.has_device_code()) {
+        others.push_back(file);
+      }
+      if (bytes.starts_with("\177ELF")) {
+        linked.push_back(file);
+      }
+    }
+  }
+  std::vector<std::optional<Finding>> faults(linked.size());
+  parallel_for(linked.size(), job.jobs,
+               [&](std::size_t i) { faults[i] = check_cxx_runtime(linked[i], job); });
+  for (const std::optional<Finding>& fault : faults) {
+    if (fault) {
+      verification.findings.push_back(*fault);
     }
   }
   verification.summary = archs.empty() ? "no device code" : "device code for " + describe(normalized(archs));

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
+#include <array>
+
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/lists.h"
 #include "base/log.h"
 #include "build/native.h"
@@ -11,7 +14,9 @@
 #include "cli/commands.h"
 #include "cli/examination.h"
 #include "platform/file_lock.h"
+#include "platform/files.h"
 #include "platform/host.h"
+#include "platform/writing.h"
 #include "project/profiles.h"
 #include "project/state_folder.h"
 
@@ -112,14 +117,23 @@ bool allows_speed_ups(const Options& options) {
   return !options.plain && options.command.empty() && host_os == Os::Linux;
 }
 
-void build_one(const Options& options, const BuildJob& plain_job, BuildLog& log, Progress& progress) {
-  const BinaryStamps before = binaries_in(plain_job);
-  BuildJob job = plain_job;
-  std::unique_ptr<SpeedUps> speed_ups = allows_speed_ups(options) ? std::make_unique<SpeedUps>(job) : nullptr;
-  Attempt made = attempt(options, job, before, log);
-  const bool does_not_load = std::ranges::any_of(made.verification.findings, [](const Finding& finding) {
-    return finding.id == "module-does-not-load";
-  });
+// One build with one set of compilers.
+struct Trial {
+  BuildJob job;
+  std::unique_ptr<SpeedUps> speed_ups;
+  Attempt made;
+  std::optional<Finding> failure;
+
+  bool passed() const { return !failure && !has_errors(made.verification.findings); }
+};
+
+Trial try_job(const Options& options, const BuildJob& plain_job, const BinaryStamps& before, BuildLog& log) {
+  Trial trial{plain_job};
+  auto& [job, speed_ups, made, failure] = trial;
+  speed_ups = allows_speed_ups(options) ? std::make_unique<SpeedUps>(job) : nullptr;
+  made = attempt(options, job, before, log);
+  const bool does_not_load =
+      std::ranges::contains(made.verification.findings, "module-does-not-load", &Finding::id);
   if (speed_ups &&
       (made.result.ok() ? does_not_load && speed_ups->compiled_any() : !speed_ups->failed_plainly())) {
     log::progress("That did not work; building again without speed-ups, in case they are the cause");
@@ -129,14 +143,53 @@ void build_one(const Options& options, const BuildJob& plain_job, BuildLog& log,
     made = attempt(options, job, before, log);
   }
   if (!made.result.ok()) {
-    const bool is_nested = !job.build.prefix().empty();
-    progress.findings.push_back(
-        log.failure(is_nested ? job.build.script : "the project's build", made.result));
+    failure = log.failure(job.build.prefix().empty() ? "the project's build" : job.build.script, made.result);
+  }
+  return trial;
+}
+
+// Old source may need nvcc's older compiler for every file, which is the second job. Whichever worked last
+// goes first, and if neither works, the user's own compiler has the word.
+Trial try_jobs(const Options& options, const std::vector<BuildJob>& jobs, BuildLog& log) {
+  const BinaryStamps before = binaries_in(jobs.front());
+  if (jobs.size() == 1) {
+    return try_job(options, jobs.front(), before, log);
+  }
+  const std::string note =
+      fmt::format("{}-{}.fails", jobs[0].scratch, hash_of(jobs[0].build.script).substr(0, 8));
+  std::array<Trial, 2> trials;
+  for (const std::size_t turn : {0, 1}) {
+    const std::size_t index = is_file(note) ? 1 - turn : turn;
+    if (turn > 0) {
+      log::progress(fmt::format("That did not work; building again with {} for C and C++ files",
+                                describe(jobs[index].toolchain.cxx_compiler())));
+    }
+    trials.at(index) = try_job(options, jobs[index], before, log);
+    if (trials.at(index).passed()) {
+      index == 0 ? remove_path(note) : write_file(note, "");
+      return std::move(trials.at(index));
+    }
+    if (!trials.at(index).failure && index == 0 &&
+        !std::ranges::contains(trials[0].made.verification.findings, "libstdcxx-too-old", &Finding::id)) {
+      break;
+    }
+  }
+  return std::move(trials[0]);
+}
+
+void build_one(const Options& options, const std::vector<BuildJob>& jobs, BuildLog& log, Progress& progress) {
+  auto [job, speed_ups, made, failure] = try_jobs(options, jobs, log);
+  if (failure) {
+    progress.findings.push_back(*failure);
     if (progress.failed.empty()) {
       progress.exit_code = made.result.exit_code > 0 ? made.result.exit_code : exit_usage;
     }
     progress.failed.push_back(job.build.script);
     return;
+  }
+  if (jobs.front().toolchain.cxx && !job.toolchain.cxx) {
+    progress.compiled += fmt::format("all with {}, since {} failed; ", describe(job.toolchain.host),
+                                     describe(*jobs.front().toolchain.cxx));
   }
   if (const std::string summary = speed_ups ? speed_ups->summary() : ""; !summary.empty()) {
     progress.compiled += summary + "; ";
@@ -148,7 +201,8 @@ void build_one(const Options& options, const BuildJob& plain_job, BuildLog& log,
 }
 
 // One that fails does not stop the others. Returns the exit code.
-int build_all(const Options& options, BuildJob job, Steps& steps, Findings& findings) {
+int build_all(const Options& options, std::vector<BuildJob> jobs, Steps& steps, Findings& findings) {
+  const BuildJob& job = jobs.front();
   const FileLock one_build_at_a_time(prepared_state_path(job.needs.folder, "build.lock"));
   BuildLog log(job.needs.folder);
   std::vector<ProjectBuild> builds = job.needs.builds;
@@ -158,11 +212,13 @@ int build_all(const Options& options, BuildJob job, Steps& steps, Findings& find
   }
   Progress progress;
   for (const ProjectBuild& build : builds) {
-    job.build = build;
+    for (BuildJob& each : jobs) {
+      each.build = build;
+    }
     log::progress(
         fmt::format("Building {}with {}; the log is {}", build.script.empty() ? "" : build.script + " ",
                     count_of(allows_speed_ups(options) ? job.fast_jobs : job.jobs, "job"), log.path()));
-    build_one(options, job, log, progress);
+    build_one(options, jobs, log, progress);
   }
   append(findings, progress.findings);
   const std::string tally =
@@ -219,13 +275,21 @@ Outcome build(const Options& options, const Context& context) {
     return f.id != "library-missing" && f.id != "third-party-headers-missing";
   });
   report_aside(lacking, context);
-  BuildJob job = prepare_job(
-      selection.needs, diagnosis.toolchain.value_or(Toolchain{selection.inventory.os}), selection.inventory,
-      diagnosis.toolchain ? activated_environment(selection, context) : context.environment,
-      parse_int(options.jobs).value_or(0));
-  job.options = build_options;
-  job.uses_cache = context.cache.usable();
-  const int exit_code = build_all(options, std::move(job), steps, findings);
+  const auto job_for = [&](const Selection& chosen) {
+    BuildJob job = prepare_job(
+        chosen.needs, chosen.resolution.toolchain.value_or(Toolchain{chosen.inventory.os}), chosen.inventory,
+        activated_environment(chosen, context), parse_int(options.jobs).value_or(0));
+    job.options = build_options;
+    job.uses_cache = context.cache.usable();
+    return job;
+  };
+  std::vector<BuildJob> jobs{job_for(selection)};
+  if (jobs.front().toolchain.cxx && options.command.empty()) {
+    Selection one_compiler = selection;
+    one_compiler.resolution.toolchain->cxx.reset();
+    jobs.push_back(job_for(one_compiler));
+  }
+  const int exit_code = build_all(options, std::move(jobs), steps, findings);
   return steps_outcome(exit_code, steps, findings, selection.needs.folder, context);
 }
 

@@ -67,7 +67,7 @@ Diagnosis examine(const Selection& selection, const ExamineOptions& options, con
     append(diagnosis.findings, diagnosis.patches->findings);
   }
   if (selection.is_this_machine) {
-    append(diagnosis.findings, check_files(selection.needs, *resolution.toolchain));
+    append(diagnosis.findings, check_files(selection.needs, *resolution.toolchain, selection.inventory));
   }
   if (proof.valid()) {
     diagnosis.proof = proof.get();
@@ -85,7 +85,8 @@ Step toolchain_step(const std::string& name, const Diagnosis& diagnosis) {
   const Toolchain& toolchain = *diagnosis.toolchain;
   return {
       name, passed_if(!has_errors(diagnosis.findings)),
-      fmt::format("{}, {}{}, for {}", describe(toolchain.cuda), describe(toolchain.host),
+      fmt::format("{}, {}{}{}, for {}", describe(toolchain.cuda), describe(toolchain.host),
+                  toolchain.cxx ? " for nvcc and " + describe(*toolchain.cxx) + " for the rest" : "",
                   toolchain.torch ? ", PyTorch " + toolchain.torch->version : "", describe(toolchain.archs))};
 }
 

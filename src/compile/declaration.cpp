@@ -25,6 +25,7 @@ class Reader {
     if (is_function_ && code_[end_ - 1] == "}" && !is_constant_ && !needs_its_body()) {
       facts_.function_body = code_.partner(end_ - 1);
     }
+    facts_.keeps_its_class |= defines_outside_friend();
     if (is_inert && !has_emitting_attribute()) {
       facts_.condition = {std::move(declared_), subjects_.all()};
     } else if (!is_function_ && !around_.is_class) {
@@ -229,7 +230,8 @@ class Reader {
     // A comma may also be one of the initializer's template arguments, which then count as names too.
     declare_all(at, end_, is_typedef_ ? kind : nullptr);
     if (around_.is_class) {
-      facts_.runs_at_start_up = is_static_ && is_inline_ && !is_constant_ && !facts_.is_template;
+      // Its initializer runs at start-up.
+      facts_.keeps_its_class = is_static_ && is_inline_ && !is_constant_ && !facts_.is_template;
       return is_typedef_;
     }
     return is_typedef_ || is_inert || facts_.is_template || (is_extern_ && !has_initializer && at >= end_) ||
@@ -350,6 +352,20 @@ class Reader {
         declare(at, kind);
       }
     }
+  }
+
+  // A declaration outside the class may let code call it without ever naming the class. A template's friend
+  // exists only once the template is used.
+  bool defines_outside_friend() const {
+    if (!is_friend_ || around_.is_template || around_.class_name < 0 || code_[end_ - 1] != "}") {
+      return false;
+    }
+    for (int at = begin_; at < code_.partner(end_ - 1); ++at) {
+      if (code_[at] == code_[around_.class_name]) {
+        return false;
+      }
+    }
+    return true;
   }
 
   // Its type comes from it, or it is no host code.

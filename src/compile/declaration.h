@@ -29,9 +29,9 @@ struct DeclarationFacts {
   std::optional<Condition> condition;       // none if it is always needed
   std::vector<Mention> standing_variables;  // those it declares in a namespace, if it is always needed
   bool is_template = false;
-  bool runs_at_start_up = false;  // a static member that makes its class needed
-  std::string operator_symbol;    // of an operator that is no member
-  bool hides = false;             // a function in a namespace that has subjects
+  bool keeps_its_class = false;  // a member that matters although nothing names the class
+  std::string operator_symbol;   // of an operator that is no member
+  bool hides = false;            // a function in a namespace that has subjects
   int function_name = -1;
   int function_body = -1;  // its '{', if only a call can tell what it holds
   bool is_enumeration = false;

@@ -102,7 +102,7 @@ class Outliner {
     if (facts.function_name >= 0 && around.namespaces.empty() && !around.is_class) {
       global_functions_.insert(code_.name(facts.function_name));
     }
-    for (int owner = entry.parent; facts.runs_at_start_up && owner >= 0; owner = entries_[owner].parent) {
+    for (int owner = entry.parent; facts.keeps_its_class && owner >= 0; owner = entries_[owner].parent) {
       if (entries_[owner].condition) {
         for (const Subject& subject : entries_[owner].condition->subjects) {
           outline_.in_use.push_back(mention_of(subject.name, Role::Namespace));

@@ -21,8 +21,10 @@ std::optional<CompilerNames> compiler_names(std::string_view name);
 // No prefix, or one for this processor and Linux.
 bool is_native_prefix(std::string_view prefix, std::string_view processor);
 
-// The name of the folders of links to a compiler that the settings may put on PATH.
+// The name of the folders of scripts that stand for a compiler, which the settings may put on PATH.
 inline constexpr std::string_view compiler_overlay_name = "gpubuild-compiler";
+// Beside each script, a link with this ending names the compiler.
+inline constexpr const char* compiler_link_suffix = ".real";
 bool is_compiler_overlay(std::string_view folder);
 
 }  // namespace gpubuild

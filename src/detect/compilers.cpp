@@ -102,7 +102,7 @@ class CompilerFinder {
  private:
   bool add(std::string path, const std::string& origin) {
     if (is_compiler_overlay(parent_of(path))) {
-      path = link_target(path);
+      path = link_target(path + compiler_link_suffix);
     }
     // A compiler cache's link is whichever compiler comes next on PATH, which is found by itself.
     if (!is_program(path) || file_name(real_path(path)).contains("ccache")) {
@@ -140,6 +140,16 @@ class CompilerFinder {
 };
 
 }  // namespace
+
+// glibc's loader lists what it would load, and runs nothing.
+std::string detect_libstdcxx(Variables environment) {
+  environment.set("LD_TRACE_LOADED_OBJECTS", "1");
+  environment.set("LD_PRELOAD", "libstdc++.so.6");
+  const ProcessResult listing =
+      run_process({.program = "/bin/sh", .environment = environment, .time_limit = probe_time_limit});
+  const std::string path(before(after(listing.output, "libstdc++.so.6 => "), " (0x"));
+  return is_absolute(path) ? real_path(path) : "";
+}
 
 std::vector<HostCompiler> detect_compilers(const std::string& hint, const Search& search) {
   CompilerFinder finder(search);

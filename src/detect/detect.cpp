@@ -67,6 +67,7 @@ Inventory detect(const DetectHints& hints, const Variables& environment, const C
                       .processor = processor_family(),
                       .distribution = is_windows ? Strings() : distribution_ids(search),
                       .glibc = glibc_version(),
+                      .libstdcxx = is_windows ? "" : detect_libstdcxx(environment),
                       .cores = usable_cores(),
                       .available_memory = available_memory(),
                       .variables = build_variables(environment)};

@@ -15,6 +15,7 @@ namespace gpubuild {
 std::vector<CudaToolkit> detect_toolkits(const std::string& hint, const std::optional<Python>& python,
                                          const Search& search);
 std::vector<HostCompiler> detect_compilers(const std::string& hint, const Search& search);
+std::string detect_libstdcxx(Variables environment);
 std::vector<VisualStudio> detect_studios(const std::string& hint, const Search& search);
 std::vector<HostCompiler> detect_toolsets(const std::string& hint, const std::vector<VisualStudio>& studios,
                                           const Search& search);

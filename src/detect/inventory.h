@@ -171,6 +171,7 @@ struct Inventory {
   std::string processor;
   Strings distribution;  // the system's id, then those that it is like: {"ubuntu", "debian"}
   Version glibc;
+  std::string libstdcxx;  // the file that a program loads by default, such as /usr/lib/libstdc++.so.6.0.30
   int cores = 1;
   std::uint64_t available_memory = 0;
   Variables variables;  // only those that bear on a build

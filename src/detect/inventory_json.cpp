@@ -146,6 +146,7 @@ static void fields(Fields& f, Inventory& inventory) {
   f("processor", inventory.processor);
   f("distribution", inventory.distribution);
   f("glibc", inventory.glibc);
+  f("libstdcxx", inventory.libstdcxx);
   f("cores", inventory.cores);
   f("available_memory", inventory.available_memory);
   std::map<std::string, std::string> variables(inventory.variables.begin(), inventory.variables.end());

@@ -10,6 +10,7 @@
 #include "diagnose/elf_symbols.h"
 #include "platform/files.h"
 #include "project/tree.h"
+#include "resolve/compatibility.h"
 
 namespace gpubuild {
 namespace {
@@ -87,26 +88,33 @@ void check_old_extensions(const Needs& needs, const Torch& torch, Findings& find
   }
 }
 
-// A conda Python loads its environment's libstdc++.so.6.0.N, whichever one the module was linked with.
-void check_libstdcxx(const Toolchain& toolchain, Findings& findings) {
-  static const std::map<int, int> first_minor{{9, 26},  {10, 28}, {11, 29}, {12, 30},
-                                              {13, 31}, {14, 33}, {15, 34}};
-  const std::string library = real_path(join_path(toolchain.python->prefix, "lib/libstdc++.so.6"));
-  const std::optional<int> minor = parse_int(after(file_name(library), ".so.6.0."));
-  const auto later = first_minor.upper_bound(toolchain.host.libstdcxx.value_or(0));
-  // Red Hat's toolsets link what is new statically.
-  if (minor && later != first_minor.begin() && *minor < std::prev(later)->second &&
-      !toolchain.host.path.starts_with("/opt/rh/")) {
-    findings.push_back(
-        {"libstdcxx-too-old", Severity::Warning,
-         fmt::format("this Python loads an older libstdc++ than {} compiles for, so modules may not load",
-                     describe(toolchain.host)),
-         "it loads " + library,
-         command_line(
-             {"conda", "install", "-p", toolchain.python->prefix, "-c", "conda-forge", "libstdcxx-ng"},
-             toolchain.os) +
-             "\nor choose an older gcc with --host-compiler"});
+// A conda Python loads its environment's libstdc++, whichever one a module was linked with.
+void check_libstdcxx(const Needs& needs, const Toolchain& toolchain, const Inventory& inventory,
+                     Findings& findings) {
+  const HostCompiler& compiler = toolchain.cxx_compiler();
+  const bool for_python =
+      toolchain.python && (toolchain.torch || needs.build_system == BuildSystem::Setuptools);
+  const std::string pythons = for_python ? join_path(toolchain.python->prefix, "lib/libstdc++.so.6") : "";
+  const bool is_pythons = for_python && is_file(pythons);
+  const std::string library = is_pythons ? real_path(pythons) : inventory.libstdcxx;
+  const std::optional<int> newest = compatibility().gcc_of_runtime(library);
+  // Red Hat's toolsets link what is new statically. conda's name their own library in what they link, which
+  // helps unless PyTorch has loaded another.
+  const bool brings_its_own = compiler.path.starts_with("/opt/rh/") ||
+                              (compiler.path.contains("-conda-") && !is_pythons && !toolchain.torch);
+  if (!newest || compiler.libstdcxx <= newest || brings_its_own) {
+    return;
   }
+  const std::string update =
+      is_pythons ? command_line({"conda", "install", "-p", toolchain.python->prefix, "-c", "conda-forge",
+                                 "libstdcxx-ng"},
+                                toolchain.os)
+                 : "put the folder of that compiler's libstdc++.so.6 first on LD_LIBRARY_PATH";
+  findings.push_back(
+      {"libstdcxx-too-old", Severity::Warning,
+       fmt::format("this {} loads an older libstdc++ than {} compiles for, so {} may not load",
+                   is_pythons ? "Python" : "system", describe(compiler), for_python ? "modules" : "programs"),
+       "it loads " + library, update + "\nor choose an older gcc with --host-compiler"});
 }
 
 void check_nvtx(const Toolchain& toolchain, Findings& findings) {
@@ -137,11 +145,9 @@ void check_isolation(const Needs& needs, Findings& findings) {
 
 }  // namespace
 
-Findings check_files(const Needs& needs, const Toolchain& toolchain) {
+Findings check_files(const Needs& needs, const Toolchain& toolchain, const Inventory& inventory) {
   Findings findings;
-  if (toolchain.python && (toolchain.torch || needs.build_system == BuildSystem::Setuptools)) {
-    check_libstdcxx(toolchain, findings);
-  }
+  check_libstdcxx(needs, toolchain, inventory, findings);
   if (needs.folder.empty()) {
     return findings;
   }

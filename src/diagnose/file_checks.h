@@ -8,6 +8,6 @@ namespace gpubuild {
 
 // What the files of this machine foretell: leftovers of builds with another toolchain, and libraries that do
 // not fit the chosen one. Only reads.
-Findings check_files(const Needs& needs, const Toolchain& toolchain);
+Findings check_files(const Needs& needs, const Toolchain& toolchain, const Inventory& inventory);
 
 }  // namespace gpubuild

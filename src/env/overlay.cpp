@@ -9,7 +9,7 @@
 #include "base/log.h"
 #include "base/path.h"
 #include "base/quoting.h"
-#include "detect/compiler_names.h"
+#include "env/compiler_overlay.h"
 #include "platform/files.h"
 #include "platform/host.h"
 #include "platform/writing.h"
@@ -78,35 +78,14 @@ void link_toolkit(const CudaToolkit& cuda, Overlay& overlay) {
   make_link(join_path(root, "nvvm"), join_path(cuda.root, "nvvm"));
 }
 
-void link_compiler(const Toolchain& toolchain, Overlay& overlay) {
-  const HostCompiler& host = toolchain.host;
-  const bool is_clang = host.kind == CompilerKind::Clang;
-  // Before 11.5 no variable reaches bare nvcc, which then runs the gcc on PATH.
-  const bool only_path_steers =
-      toolchain.cuda.version < Version{11, 5} && !std::ranges::contains(host.origins, origin_default);
-  overlay.cxx_by_name = is_clang && toolchain.torch;
-  const bool on_path = is_clang ? overlay.cxx_by_name : only_path_steers;
-  if (!on_path && is_plain_path(host.path)) {
-    return;
-  }
-  const std::string folder =
-      join_path(overlay.home, fmt::format("{}/{}", hash_of(host.path).substr(0, 8), compiler_overlay_name));
-  overlay.cxx = join_path(folder, is_clang ? "clang++" : "g++");
-  make_link(overlay.cxx, host.path);
-  if (!host.c_path.empty()) {
-    overlay.cc = join_path(folder, is_clang ? "clang" : "gcc");
-    make_link(overlay.cc, host.c_path);
-  }
-  if (on_path) {
-    overlay.program_folders.push_back(folder);
-  }
-}
-
 Overlay link_under(const std::string& folder, const Toolchain& toolchain) {
   Overlay overlay = without_links(toolchain);
   overlay.home = join_path(folder, "toolchains");
   link_toolkit(toolchain.cuda, overlay);
-  link_compiler(toolchain, overlay);
+  add_compiler_scripts(toolchain, overlay);
+  if (try_read(toolchain.cuda.nvcc, 2) == "#!") {
+    overlay.nvcc_script = try_read(toolchain.cuda.nvcc, 1 << 16).value_or("");
+  }
   return overlay;
 }
 
@@ -118,8 +97,9 @@ Overlay without_links(const Toolchain& toolchain) {
           .nvcc = cuda.nvcc,
           .include_dir = cuda.include_dir,
           .library_dir = cuda.library_dir,
-          .cxx = toolchain.host.path,
-          .cc = toolchain.host.c_path,
+          .host_cxx = toolchain.host.path,
+          .cxx = toolchain.cxx_compiler().path,
+          .cc = toolchain.cxx_compiler().c_path,
           .program_folders =
               cuda.layout == ToolkitLayout::Distribution ? Strings() : Strings{parent_of(cuda.nvcc)}};
 }

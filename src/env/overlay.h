@@ -15,10 +15,12 @@ struct Overlay {
   std::string nvcc;
   std::string include_dir;
   std::string library_dir;
+  std::string host_cxx;  // nvcc's
   std::string cxx;
   std::string cc;
   bool cxx_by_name = false;  // PATH leads to it
   Strings program_folders;   // to put first on PATH
+  std::string nvcc_script;   // its text, where nvcc is a wrapper
 };
 
 // The real paths. Pure.

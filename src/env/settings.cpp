@@ -68,19 +68,28 @@ class SettingsWriter {
     }
   }
 
+  // The last -ccbin wins, and any beats NVCC_CCBIN. One that a project names, such as mpicxx, should stand.
+  std::string_view variable_for_ccbin() const {
+    const std::string& wrapper = overlay_.nvcc_script;
+    if (wrapper.contains("-ccbin") || wrapper.contains("--compiler-bindir")) {
+      return "NVCC_APPEND_FLAGS";
+    }
+    const bool ignores_ccbin_variable = toolchain_.cuda.version < Version{12, 6} &&
+                                        !std::ranges::contains(toolchain_.host.origins, origin_default);
+    return ignores_ccbin_variable || !wrapper.empty() ? "NVCC_PREPEND_FLAGS" : "";
+  }
+
   void steer_compiler() {
-    set("CUDAHOSTCXX", overlay_.cxx);
-    set("NVCC_CCBIN", overlay_.cxx);
+    set("CUDAHOSTCXX", overlay_.host_cxx);
+    set("NVCC_CCBIN", overlay_.host_cxx);
     // PyTorch passes CC to nvcc and checks CXX. It takes CXX for gcc unless the very text starts with
     // "clang".
     set("CC", overlay_.cc);
     set("CXX", overlay_.cxx_by_name ? file_name(overlay_.cxx) : overlay_.cxx);
     for (const std::string name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
       NvccFlags flags = parse_nvcc_flags(current_.get(name));
-      const bool ignores_ccbin_variable = toolchain_.cuda.version < Version{12, 6};
-      if (name == "NVCC_PREPEND_FLAGS" && ignores_ccbin_variable &&
-          !std::ranges::contains(toolchain_.host.origins, origin_default)) {
-        flags.others.push_back("-ccbin=" + overlay_.cxx);
+      if (name == variable_for_ccbin()) {
+        flags.others.push_back("-ccbin=" + overlay_.host_cxx);
       } else if (flags.host_compiler.empty()) {
         continue;
       }

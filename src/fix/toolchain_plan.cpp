@@ -18,7 +18,7 @@ struct Offer {
 
 // What a newer gcc compiles may not load with the system's libstdc++. Any maintained system has gcc 11's.
 int newest_loadable_gcc(const Inventory& inventory) {
-  int newest = 11;
+  int newest = std::max(11, compatibility().gcc_of_runtime(inventory.libstdcxx).value_or(0));
   for (const HostCompiler& compiler : inventory.compilers) {
     if (compiler.kind == CompilerKind::Gcc && compiler.path.starts_with("/usr/bin/")) {
       newest = std::max(newest, compiler.version.part(0));

@@ -80,8 +80,8 @@ PatchTarget target_of(const Toolchain& toolchain, const Inventory& inventory) {
   if (const Tool* cmake = inventory.tool("cmake")) {
     target.cmake = cmake->version;
   }
-  if (toolchain.host.libstdcxx) {
-    target.gcc = {*toolchain.host.libstdcxx};
+  if (const std::optional<int> library = toolchain.cxx_compiler().libstdcxx) {
+    target.gcc = {*library};
   }
   return target;
 }

@@ -11,10 +11,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Windows counts from 1601, which is too far back.
+fs::file_time_type origin() {
+  static const fs::file_time_type first_call = fs::file_time_type::clock::now();
+  return first_call;
+}
+
 FileTime nanoseconds_of(fs::file_time_type time) {
-  // Windows counts from 1601, which is too far back.
-  static const fs::file_time_type origin = fs::file_time_type::clock::now();
-  return std::chrono::duration_cast<std::chrono::nanoseconds>(time - origin).count();
+  return std::chrono::duration_cast<std::chrono::nanoseconds>(time - origin()).count();
 }
 
 }  // namespace
@@ -29,9 +33,16 @@ FileTime time_written(const std::string& path) {
   return error ? std::numeric_limits<FileTime>::min() : nanoseconds_of(time);
 }
 
-void touch(const std::string& path) {
+FileTime long_ago() {
+  const auto since_1970 = std::chrono::system_clock::now().time_since_epoch();
+  return file_time_now() - std::chrono::nanoseconds(since_1970 - std::chrono::seconds(2)).count();
+}
+
+void set_time_written(const std::string& path, FileTime time) {
+  const auto offset =
+      std::chrono::duration_cast<fs::file_time_type::duration>(std::chrono::nanoseconds(time));
   std::error_code ignored;
-  fs::last_write_time(to_native(path), fs::file_time_type::clock::now(), ignored);
+  fs::last_write_time(to_native(path), origin() + offset, ignored);
 }
 
 }  // namespace gpubuild

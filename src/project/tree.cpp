@@ -9,9 +9,10 @@
 
 namespace gpubuild {
 
-Strings project_files(const std::string& folder) {
+Strings project_files(const std::string& folder, Walk walk) {
   constexpr std::size_t most_files = 1000000;
-  const Strings foreign{"CMakeFiles", "build-gpubuild", "__pycache__", "node_modules", "site-packages"};
+  const Strings foreign{".git",        ".gpubuild",    "CMakeFiles",   "build-gpubuild",
+                        "__pycache__", "node_modules", "site-packages"};
   const auto marks_environment = [](const FolderEntry& entry) {
     return entry.name == "pyvenv.cfg" || entry.name == "conda-meta";
   };
@@ -24,7 +25,8 @@ Strings project_files(const std::string& folder) {
     }
     for (const FolderEntry& entry : entries) {
       const std::string path = prefix + entry.name;
-      if (entry.kind == FileKind::Folder && !entry.name.starts_with('.') &&
+      if (entry.kind == FileKind::Folder &&
+          (walk == Walk::IntoHiddenFolders || !entry.name.starts_with('.')) &&
           !std::ranges::contains(foreign, entry.name)) {
         pending.push_back(path + "/");
       } else if (entry.kind == FileKind::File ||

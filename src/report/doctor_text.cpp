@@ -82,6 +82,9 @@ std::string doctor_text(const Diagnosis& diagnosis, const Inventory& inventory, 
     rows.add("Compiler", describe(toolchain->host),
              toolchain->studio ? describe(*toolchain->studio) + ", " + toolchain->studio->root
                                : toolchain->host.path);
+    if (toolchain->cxx) {
+      rows.add("C and C++", describe(*toolchain->cxx), toolchain->cxx->path + ", for all but nvcc's work");
+    }
     if (toolchain->sdk) {
       rows.add("SDK", toolchain->sdk->version.str(), toolchain->sdk->root);
     }

@@ -35,14 +35,17 @@ Json archs_json(const Archs& archs, bool only_ptx) {
   return list;
 }
 
+Json compiler_json(const HostCompiler& compiler) {
+  return {{"kind", name_of(compiler.kind)}, {"version", compiler.version.str()}, {"path", compiler.path}};
+}
+
 Json toolchain_json(const Toolchain& toolchain) {
   Json json;
   json["cuda"] = {{"version", toolchain.cuda.version.str()},
                   {"root", toolchain.cuda.root},
                   {"nvcc", toolchain.cuda.nvcc}};
-  json["host_compiler"] = {{"kind", name_of(toolchain.host.kind)},
-                           {"version", toolchain.host.version.str()},
-                           {"path", toolchain.host.path}};
+  json["host_compiler"] = compiler_json(toolchain.host);
+  json["cxx_compiler"] = compiler_json(toolchain.cxx_compiler());
   json["archs"] = archs_json(toolchain.archs, false);
   json["ptx"] = archs_json(toolchain.archs, true);
   json["msvc"] = nullptr;

@@ -33,6 +33,7 @@ struct Candidates {
 struct Pair {
   const ToolkitCandidate* toolkit = nullptr;
   const CompilerCandidate* compiler = nullptr;
+  const CompilerCandidate* cxx = nullptr;  // see Toolchain::cxx
 };
 
 Candidates judge_candidates(const Question& question);

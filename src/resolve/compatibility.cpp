@@ -1,5 +1,7 @@
 #include "resolve/compatibility.h"
 
+#include <algorithm>
+
 #include "base/embedded.h"
 #include "base/json_fields.h"
 
@@ -30,6 +32,11 @@ static void fields(Fields& f, KnownConflict& conflict) {
   f("why", conflict.why);
 }
 
+static void fields(Fields& f, CxxRuntime& runtime) {
+  f("gcc", runtime.gcc);
+  f("libstdcxx", runtime.libstdcxx);
+}
+
 static void fields(Fields& f, PackageCommands& commands) {
   f("distribution", commands.distribution);
   f("gcc", commands.gcc);
@@ -40,6 +47,7 @@ static void fields(Fields& f, PackageCommands& commands) {
 static void fields(Fields& f, Compatibility& facts) {
   f("releases", facts.releases);
   f("conflicts", facts.conflicts);
+  f("runtimes", facts.runtimes);
   f("embedded_sms", facts.embedded_sms);
   f("named_archs", facts.named_archs);
   f("packages", facts.packages);
@@ -48,6 +56,17 @@ static void fields(Fields& f, Compatibility& facts) {
 const CudaRelease* Compatibility::release(const Version& cuda) const {
   const auto found = std::ranges::find(releases, cuda.first(2), &CudaRelease::cuda);
   return found == releases.end() ? nullptr : &*found;
+}
+
+std::optional<int> Compatibility::gcc_of_runtime(std::string_view path) const {
+  return parse_int(after(path, "/libstdc++.so.6.0.")).transform([&](int number) {
+    const auto later = std::ranges::upper_bound(runtimes, number, {}, &CxxRuntime::libstdcxx);
+    if (later == runtimes.end()) {
+      // Each series adds at least one to the number, and the last one known adds two.
+      return runtimes.back().gcc + std::max(number - runtimes.back().libstdcxx - 1, 0);
+    }
+    return later->gcc - 1;
+  });
 }
 
 const Compatibility& compatibility() {

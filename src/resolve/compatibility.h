@@ -2,7 +2,9 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/arch.h"
@@ -48,6 +50,12 @@ struct KnownConflict {
   std::string why;
 };
 
+// The first libstdc++.so.6.0.N that came with a gcc series.
+struct CxxRuntime {
+  int gcc = 0;
+  int libstdcxx = 0;
+};
+
 // "{}" stands for the version.
 struct PackageCommands {
   std::string distribution;
@@ -59,12 +67,15 @@ struct PackageCommands {
 struct Compatibility {
   std::vector<CudaRelease> releases;  // oldest first
   std::vector<KnownConflict> conflicts;
-  std::vector<int> embedded_sms;  // chips of one board or system, which are no target for other GPUs
+  std::vector<CxxRuntime> runtimes;  // oldest first
+  std::vector<int> embedded_sms;     // chips of one board or system, which are no target for other GPUs
   std::map<std::string, Archs> named_archs;
   std::vector<PackageCommands> packages;
 
   // Null for a release that the table does not know.
   const CudaRelease* release(const Version& cuda) const;
+  // The newest gcc series whose programs load with this libstdc++.so.6.0.N; nothing if its name does not say.
+  std::optional<int> gcc_of_runtime(std::string_view path) const;
 };
 
 const Compatibility& compatibility();

@@ -146,6 +146,15 @@ Conflicts compiler_conflicts(const HostCompiler& compiler) {
   return {};
 }
 
+Conflicts profile_conflicts(const HostCompiler& compiler, const Question& question) {
+  Conflicts conflicts;
+  const Profile& profile = question.needs.profile;
+  const VersionRange& not_gcc = compiler.kind == CompilerKind::Clang ? profile.clang : profile.msvc;
+  check_profile(profile, name_of(compiler.kind), compiler.kind == CompilerKind::Gcc ? profile.gcc : not_gcc,
+                compiler.version, Part::Compiler, conflicts);
+  return conflicts;
+}
+
 Conflicts pair_conflicts(const CudaToolkit& toolkit, const HostCompiler& compiler, const Question& question) {
   Conflicts conflicts;
   if (compiler.kind == CompilerKind::Msvc) {
@@ -153,10 +162,7 @@ Conflicts pair_conflicts(const CudaToolkit& toolkit, const HostCompiler& compile
   } else {
     check_header_limits(toolkit, compiler, conflicts);
   }
-  const Profile& profile = question.needs.profile;
-  const VersionRange& not_gcc = compiler.kind == CompilerKind::Clang ? profile.clang : profile.msvc;
-  check_profile(profile, name_of(compiler.kind), compiler.kind == CompilerKind::Gcc ? profile.gcc : not_gcc,
-                compiler.version, Part::Compiler, conflicts);
+  append(conflicts, profile_conflicts(compiler, question));
   const Version& glibc = compiler.glibc.empty() ? question.inventory.glibc : compiler.glibc;
   for (const KnownConflict& known : compatibility().conflicts) {
     if (applies(known, toolkit, compiler, glibc, question)) {

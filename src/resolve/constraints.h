@@ -12,6 +12,8 @@ Conflicts machine_conflicts(const Question& question);
 Conflicts toolkit_conflicts(const CudaToolkit& toolkit, const Targets& targets, const Question& question);
 // Whichever toolkit is chosen.
 Conflicts compiler_conflicts(const HostCompiler& compiler);
+Conflicts profile_conflicts(const HostCompiler& compiler, const Question& question);
+
 Conflicts pair_conflicts(const CudaToolkit& toolkit, const HostCompiler& compiler, const Question& question);
 
 }  // namespace gpubuild

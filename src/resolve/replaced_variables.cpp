@@ -94,12 +94,14 @@ Findings replaced_variables(const Candidates& candidates, const Pair& chosen, co
   }
   for (const std::string& name : question.pins.pin_compiler() ? Strings() : compiler_variables()) {
     const std::string value = compiler_named_by(name, variables.get(name));
+    const CompilerCandidate* kept =
+        (name == "CXX" || name == "CC") && chosen.cxx != nullptr ? chosen.cxx : chosen.compiler;
     if (const CompilerCandidate* named = named_by(candidates.compilers, name);
-        !value.empty() && named != chosen.compiler) {
+        !value.empty() && named != kept) {
       replacements.add(name, variables.get(name),
                        named != nullptr ? first_of(obstacles(*named, *chosen.toolkit->installed, question))
                                         : names_no_compiler(unquoted(variables, name), variables.os()),
-                       chosen.compiler->label);
+                       kept->label);
     }
   }
   return replacements.findings();

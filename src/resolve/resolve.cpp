@@ -16,12 +16,32 @@ const Torch* torch_to_match(const Inventory& inventory, const Needs& needs) {
   return is_cuda_build && needs.torch != TorchUse::Unused ? &*inventory.python->torch : nullptr;
 }
 
+// The compiler that a build by hand would use stays in charge of all but nvcc's work, unless its C++ library
+// is the older one. PyTorch's builder takes a single compiler, and a flag names the one for everything.
+const CompilerCandidate* users_own_compiler(const Candidates& candidates, const CompilerCandidate& host,
+                                            const Question& question) {
+  if (question.inventory.os != Os::Linux || question.torch != nullptr || question.pins.pin_compiler()) {
+    return nullptr;
+  }
+  for (const char* origin : {"CXX", "CC", origin_default}) {
+    for (const CompilerCandidate& own : candidates.compilers) {
+      if (own.usable() && std::ranges::contains(own.installed->origins, origin)) {
+        const bool serves = &own != &host && own.installed->libstdcxx &&
+                            own.installed->libstdcxx >= host.installed->libstdcxx &&
+                            profile_conflicts(*own.installed, question).empty();
+        return serves ? &own : nullptr;
+      }
+    }
+  }
+  return nullptr;
+}
+
 std::optional<Pair> best_pair(const Candidates& candidates, const Question& question) {
   for (const ToolkitCandidate& toolkit : candidates.toolkits) {
     for (const CompilerCandidate& compiler : candidates.compilers) {
       if (toolkit.usable() && compiler.usable() &&
           obstacles(compiler, *toolkit.installed, question).empty()) {
-        return Pair{&toolkit, &compiler};
+        return Pair{&toolkit, &compiler, users_own_compiler(candidates, compiler, question)};
       }
     }
   }
@@ -72,7 +92,8 @@ Findings unusable_defaults(const Candidates& candidates, const Pair& chosen, con
     note(toolkit, obstacles(toolkit, candidates, question), "the nvcc on PATH");
   }
   for (const CompilerCandidate& compiler : candidates.compilers) {
-    note(compiler, obstacles(compiler, *chosen.toolkit->installed, question), "the default compiler");
+    note(compiler, obstacles(compiler, *chosen.toolkit->installed, question),
+         chosen.cxx == &compiler ? "for nvcc, the default compiler" : "the default compiler");
   }
   return findings;
 }
@@ -104,6 +125,9 @@ Resolution answer(const Question& question) {
                           .archs_origin = chosen->toolkit->targets.origin,
                           .python = python && python->problem.empty() ? python : std::nullopt,
                           .torch = question.torch != nullptr ? python->torch : std::nullopt};
+  if (chosen->cxx != nullptr) {
+    resolution.toolchain->cxx = *chosen->cxx->installed;
+  }
   resolution.findings = remarks(candidates, *chosen, question);
   if (question.inventory.os == Os::Windows) {
     complete_for_windows(resolution, question);

@@ -14,7 +14,8 @@ namespace gpubuild {
 struct Toolchain {
   Os os = Os::Linux;
   CudaToolkit cuda;
-  HostCompiler host;
+  HostCompiler host;                // nvcc's
+  std::optional<HostCompiler> cxx;  // for C and C++ files and for linking, where that is another
   Archs archs;
   std::string archs_origin;
   std::optional<Python> python;
@@ -23,6 +24,8 @@ struct Toolchain {
   std::optional<VisualStudio> studio;
   std::optional<WindowsSdk> sdk;
   std::string cmake_generator;
+
+  const HostCompiler& cxx_compiler() const { return cxx ? *cxx : host; }
 };
 
 struct Rejection {

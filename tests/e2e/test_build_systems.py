@@ -1,5 +1,8 @@
 """How `build` finds and drives a project's builds, and what `doctor` says that they lack."""
 
+import os
+import shutil
+
 import pytest
 from driver import ids, write
 from test_build import KERNEL, PLAIN_SETUP, make_project, statuses, wheels  # noqa: F401
@@ -138,3 +141,40 @@ def test_a_recognised_tree_gets_its_profiles_rules(gpubuild, files, rule):
         write(gpubuild.folder / "p" / name, text)
     document = gpubuild.json("patch", "p", "--target", "windows", "--cuda", "8.0", "--torch", "none")
     assert [edit["rule"] for edit in document["edits"]] == [rule]
+
+
+def test_a_new_toolchain_remakes_compiled_files_and_none_of_the_users(gpubuild):
+    makefile = """app: k.o
+\tnvcc k.o -o app
+k.o: k.cu config.h
+\tnvcc -c k.cu
+include Makefile.config
+config.h: config.def.h
+\tcp config.def.h config.h
+Makefile.config:
+\techo > Makefile.config
+"""
+    project = gpubuild.folder / "p"
+    files = {"Makefile": makefile, "k.cu": KERNEL + "int main() {}\n", "config.def.h": ""}
+    for name, text in (files | {"config.h": "// tuned", "Makefile.config": "# tuned"}).items():
+        write(project / name, text)
+    gpubuild("run", "--", "make", cwd=project)
+    prebuilt = shutil.copy2(project / "app", project / "libprebuilt.so")
+    os.link(prebuilt, project / "libprebuilt.so.1")
+    time = prebuilt.stat().st_mtime_ns
+    for arch in ("8.6", "9.0"):
+        document = gpubuild.json("build", "p", "--quick", "--arch", arch)
+        assert detail(document, "verify") == f"device code for {arch} in app"
+    assert (project / "config.h").read_text() + (project / "Makefile.config").read_text() == "// tuned# tuned"
+    assert prebuilt.stat().st_mtime_ns == time
+
+
+def test_a_rule_without_sources_leaves_no_stale_program(gpubuild):
+    write(gpubuild.folder / "p/Makefile", "app:\n\tnvcc k.cu -o app\n")
+    write(gpubuild.folder / "p/k.cu", KERNEL + "int main() {}\n")
+    gpubuild("run", "--", "make", "-C", "p")
+    assert "make keeps app" in gpubuild("build", "p", "--quick", code=2).stderr
+    (gpubuild.folder / "p/app").unlink()
+    for arch in ("8.6", "9.0"):
+        document = gpubuild.json("build", "p", "--quick", "--arch", arch)
+        assert detail(document, "verify") == f"device code for {arch} in app"

@@ -68,6 +68,10 @@ TEST(Pruning, KeepsWhatCanMatterAndNothingElse) {
       {"int emitted() { KEEP; } __attribute__((constructor)) static void start() { KEEP; }"
        " __attribute__((global)) static void kernel() { KEEP; } template class A<KEEP>;",
        ""},
+      {"void fail(int); struct E { friend void fail(int) { KEEP; } void other(int DROP); };"
+       " struct F { friend void fail(F) { DROP; } }; template <class T> struct G { friend void fail(T) { "
+       "DROP; } };",
+       "void f() { fail(1); }"},
       {"struct Registered { static inline int done = KEEP(); };", ""},
       {"template <class T> struct A { void member(int KEEP); };", "template struct A<int>;"},
       {"struct A { int begin(int KEEP); int end(int KEEP); };", "void f(A a) { for (int x : a) {} }"},
