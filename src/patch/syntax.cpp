@@ -28,6 +28,14 @@ bool opens_namespace(const Source& source, int brace) {
 }
 
 bool opens_function(const Source& source, int brace) {
+  // A lambda without parameters, or a constructor whose last initializer has braces.
+  const int list = source[brace - 1] == "}" ? source.partner(brace - 1) : -1;
+  const int member = source[list - 1] == ">" ? template_start(source, list - 1) - 1 : list - 1;
+  const int captures = source[brace - 1] == "]" ? source.partner(brace - 1) : -1;
+  if ((captures >= 0 && !is_name(source, captures - 1) && source[captures - 1] != "]") ||
+      (list >= 0 && source.is_word(member) && source.is_any(member - 1, {":", ",", "::"}))) {
+    return true;
+  }
   for (int i = statement_start(source, brace); i < brace; i = source.next(i)) {
     if (source[i] == "(" && !source.is_any(i - 1, {"__align__", "alignas", "__attribute__", "__declspec"})) {
       return true;

@@ -1,4 +1,4 @@
-"""The suite on a real GPU. Skipped where there is none, as in CI; test_smoke.py covers what it can there."""
+"""The suite and the repairs on a real GPU. Skipped where there is none, as in CI; test_smoke.py covers what it can there."""
 
 import os
 import shutil
@@ -6,7 +6,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from driver import PROGRAM, Gpubuild, ids, write
+from driver import PROGRAM, ROOT, Gpubuild, ids, write
 from planted_faults import HANG, NAN, UNWRITTEN, VICTIMS, WRONG, assert_caught, failures, plant
 
 
@@ -112,3 +112,9 @@ def test_the_driver_alone_runs_a_kernel(gpu):
     document = gpu.json("smoke", PATH=nowhere, GPUBUILD_SYSTEM_ROOT=nowhere, code=1)
     assert passed(document) == ["driver.ptx_kernel"]
     assert "suite-not-built" in ids(document, "error")
+
+
+def test_patched_shuffles_give_the_cpus_results(gpu):
+    write(gpu.folder / "warps/k.cu", (ROOT / "tests/data/warp_masks.cu").read_text())
+    gpu("build", "warps", "--quick", "--", "nvcc", "-arch=native", "k.cu", "-o", "k")
+    assert gpu.shell(gpu.folder / "warps/k").stdout == "0 wrong\n"

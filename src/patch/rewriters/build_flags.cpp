@@ -72,19 +72,25 @@ void change_flags(Job& job) {
   remove_words(job.source, words, removed, job.editor);
 }
 
-// The whole list goes: PyTorch ignores TORCH_CUDA_ARCH_LIST while any such option is left.
+// For PyTorch the whole list goes, since it ignores TORCH_CUDA_ARCH_LIST while any such option is left.
+// Elsewhere each -gencode stands alone, and -arch and -code go together.
 void remove_dropped_arch_flags(Job& job) {
   const std::vector<ScriptWord> words = script_words(job.source);
   const std::vector<ArchFlag> flags = arch_flags(words);
-  std::set<int> groups;
+  const bool for_torch = job.source.language() == Language::Python && !job.tree.target().torch.empty();
+  const auto unit_of = [&](const ArchFlag& flag) {
+    const bool stands_alone = !for_torch && words[flag.first].text.contains("gen");
+    return std::pair(words[flag.last].group, stands_alone ? flag.last : 0);
+  };
+  std::set<std::pair<int, std::size_t>> dropped;
   for (const ArchFlag& flag : flags) {
     if (!flag.archs.empty() && std::ranges::min(flag.archs) < oldest_arch(job.tree.target().cuda)) {
-      groups.insert(words[flag.last].group);
+      dropped.insert(unit_of(flag));
     }
   }
   std::vector<bool> removed(words.size());
   for (const ArchFlag& flag : flags) {
-    if (!flag.archs.empty() && groups.contains(words[flag.last].group)) {
+    if (!flag.archs.empty() && dropped.contains(unit_of(flag))) {
       removed[flag.first] = removed[flag.last] = true;
     }
   }
@@ -136,7 +142,7 @@ void mend_arch_lists(Job& job, bool whole) {
     if (!has_dropped) {
       continue;
     }
-    if (whole) {
+    if (whole && (kept.empty() || source[match.span].contains("TORCH_CUDA_ARCH_LIST"))) {
       job.editor.remove(match.span);
       continue;
     }

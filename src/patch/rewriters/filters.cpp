@@ -34,6 +34,17 @@ bool is_in_body(const Source& source, const Match& match) {
   return source.token(match.span.first).place == TokenPlace::Macro || is_in_function(source, match);
 }
 
+// As in `int f() const throw(E)`, and not `if (x) throw(e)`.
+bool follows_declarator(const Source& source, const Match& match) {
+  int close = match.span.first - 1;
+  while (source.is_any(close, {"const", "volatile", "&", "&&"})) {
+    --close;
+  }
+  const int name = source.partner(close) - 1;
+  return source[close] == ")" && !is_in_body(source, match) && !starts_statement(source, name + 1) &&
+         !source.is_any(name, {"if", "constexpr", "while", "for", "else"});
+}
+
 bool is_in_namespace(const Source& source, const Match& match) {
   return is_at_namespace_scope(source, match.span.first);
 }
@@ -96,6 +107,7 @@ const std::map<std::string_view, MatchFilter>& match_filters() {
   using S = const Source&;
   using M = const Match&;
   static const std::map<std::string_view, MatchFilter> table = {
+      {"after-declarator", follows_declarator},
       {"body", is_in_body},
       {"declaration", [](S source, M match) { return !is_in_body(source, match); }},
       {"device", [](S source, M match) { return is_device_code(source, match.span.first); }},

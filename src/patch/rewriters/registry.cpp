@@ -42,6 +42,7 @@ const std::map<std::string_view, Rewriter>& rewriters() {
       {"textures", port_textures},
       {"toolkit-path", unpin_toolkit_path},
       {"vla", replace_variable_array},
+      {"warp-masks", add_warp_masks},
       {"widen-long", widen_long},
   };
   return table;

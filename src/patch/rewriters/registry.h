@@ -12,6 +12,7 @@ const std::map<std::string_view, Rewriter>& rewriters();
 const std::map<std::string_view, MatchFilter>& match_filters();
 
 void add_ptx_to_arch_flags(Job& job);
+void add_warp_masks(Job& job);
 void append_helper(Job& job);
 void change_flags(Job& job);
 void define_constant(Job& job);

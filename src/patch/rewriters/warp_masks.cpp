@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <array>
+#include <list>
+#include <map>
+#include <optional>
+
+#include "patch/device_code.h"
+#include "patch/job.h"
+#include "patch/rewriters/registry.h"
+
+// Before Volta the hardware brought a warp's lanes back together after a branch, and a shuffle acted on those
+// that had got there. Now the mask has to name them. Where they are known to be all of them, it is the full
+// one.
+namespace gpubuild {
+namespace {
+
+struct ProjectFacts : WarpFacts {
+  NameSet called_by_some;  // shuffling routines that only a part of a warp may enter
+};
+
+struct Definition {
+  const Source* source;
+  Routine routine;
+
+  bool mentions(const std::function<bool(std::string_view)>& test) const {
+    for (int i = routine.body.first; i < routine.body.last; ++i) {
+      if (source->is_word(i) && test((*source)[i])) {
+        return true;
+      }
+    }
+    return false;
+  }
+};
+
+// The routines that mention such a word, themselves or through others. A kernel is launched, not entered.
+NameSet reaching(const std::vector<Definition>& all, const std::function<bool(std::string_view)>& test) {
+  NameSet names;
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (const Definition& each : all) {
+      if (!each.routine.is_kernel && !names.contains(each.routine.name) &&
+          each.mentions([&](std::string_view word) { return test(word) || names.contains(word); })) {
+        grew = names.insert(each.routine.name).second;
+      }
+    }
+  }
+  return names;
+}
+
+// Routines are known by name alone, so overloads share their fate.
+ProjectFacts study(const Tree& tree) {
+  std::list<Source> sources;
+  std::vector<Definition> all;
+  for (const TreeFile& file : tree.files()) {
+    const std::string text = file.language == Language::Cpp ? tree.read(file) : "";
+    if (std::ranges::any_of(
+            std::array{"__global__", "__device__", "threadIdx", "__shfl", "__ballot", "__any", "__all"},
+            [&](const char* word) { return text.contains(word); })) {
+      const Source& source = sources.emplace_back(text, Language::Cpp, tree.target());
+      for (Routine& routine : routines_of(source)) {
+        all.push_back({&source, std::move(routine)});
+      }
+    }
+  }
+  ProjectFacts facts{
+      {.shuffling = reaching(all, is_old_warp_intrinsic),
+       .synchronizing = reaching(all, waits_for_other_threads),
+       .per_thread = reaching(all, [](std::string_view word) { return word == "threadIdx"; })}};
+  std::multimap<std::string_view, std::string_view> calls;
+  for (const auto& [source, routine] : all) {
+    std::optional<Divergence> divergence;
+    for (int i = routine.body.first; i < routine.body.last; ++i) {
+      if (const std::string_view callee = (*source)[i]; facts.shuffling.contains(callee)) {
+        calls.emplace(routine.name, callee);
+        if (!(divergence ? *divergence : divergence.emplace(*source, routine, facts)).whole_warp_reaches(i)) {
+          facts.called_by_some.emplace(callee);
+        }
+      }
+    }
+  }
+  // An operator's callers do not name it.
+  facts.called_by_some.emplace("operator");
+  for (Strings pending(facts.called_by_some.begin(), facts.called_by_some.end()); !pending.empty();) {
+    const auto [first, last] = calls.equal_range(pending.back());
+    pending.pop_back();
+    for (const auto& [caller, callee] : std::ranges::subrange(first, last)) {
+      if (facts.called_by_some.emplace(callee).second) {
+        pending.emplace_back(callee);
+      }
+    }
+  }
+  return facts;
+}
+
+}  // namespace
+
+void add_warp_masks(Job& job) {
+  const Source& source = job.source;
+  const auto& facts = job.tree.remembered<ProjectFacts>(&job.step, nullptr, [&] { return study(job.tree); });
+  const std::vector<Routine> routines = routines_of(source);
+  std::map<const Routine*, Divergence> analysed;
+  for (const Match& match : job.matches) {
+    const int name = match.span.first;
+    const auto routine = std::ranges::find_if(routines, [&](const Routine& each) {
+      return name >= each.body.first && name < each.body.last && is_word_char(each.name[0]);
+    });
+    if (routine == routines.end() || facts.called_by_some.contains(routine->name) ||
+        !analysed.try_emplace(&*routine, source, *routine, facts).first->second.whole_warp_reaches(name)) {
+      job.report({name, name + 1});
+    } else {
+      job.editor.insert_after(name, "_sync");
+      job.editor.insert_after(name + 1, "0xffffffff, ");
+    }
+  }
+}
+
+}  // namespace gpubuild
