@@ -12,7 +12,7 @@ HEAD = """\
 
 Every id that gpubuild reports, those of the [rules](rules.md) included. One cause has one id, whether `doctor`
 foresees it, `patch` repairs it or [`explain`](explain.md) reads it from a log. `gpubuild explain ID` prints an entry, and
-`scripts/findings_page.py` generates this page from `profiles/causes/`."""
+`./dev docs` generates this page from `profiles/causes/`."""
 
 TITLES = {"machine": "The machine is at fault", "source": "The source is at fault", None: "Others"}
 

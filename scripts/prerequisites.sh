@@ -26,9 +26,24 @@ conda_tool() {
   command -v micromamba || command -v mamba || command -v conda
 }
 
-# Puts GCC 16 first on PATH, unless it is there. Without a conda tool, configuring judges the g++ at hand.
+# Where conda's GCC 16 cannot be had: the distribution's newest, if its default is too old.
+need_packaged_compiler() {
+  ! at_least "$(g++ -dumpfullversion 2>/dev/null)" 13 || return 0
+  local series
+  for series in 16 15 14 13; do
+    if apt-cache show "g++-$series" &>/dev/null; then
+      need_packages "g++-$series"
+      export CXX=${CXX:-g++-$series}
+      return 0
+    fi
+  done
+}
+
+# Puts GCC 16 first on PATH, unless it is there. If no compiler fits, configuring says what to install.
 need_compiler() {
-  if at_least "$(g++ -dumpfullversion 2>/dev/null)" 16 || ! conda_tool >/dev/null; then
+  ! at_least "$(g++ -dumpfullversion 2>/dev/null)" 16 || return 0
+  if [[ $(uname -m) != x86_64 ]] || ! conda_tool >/dev/null; then
+    need_packaged_compiler
     return 0
   fi
   need_gcc_16
@@ -56,7 +71,7 @@ need_build_tools() {
   local boost=libboost-dev
   [[ $(cat /etc/debian_version 2>/dev/null) != 12* ]] || boost=libboost1.81-dev
   need_packages g++ ninja-build ccache git libcli11-dev nlohmann-json3-dev libspdlog-dev libfmt-dev \
-    libxxhash-dev libgtest-dev libgmock-dev "$boost"
+    libtoml11-dev libxxhash-dev libgtest-dev libgmock-dev "$boost"
   need_compiler
   need_cmake
 }
@@ -73,7 +88,7 @@ need_venv() {
   echo "$*" >"$folder/.installed"
 } >&2
 
-# need_conda NAME PACKAGE...; without a conda tool, the tests that need NAME are skipped.
+# need_conda NAME PACKAGE...; does nothing without a conda tool, and the end-to-end tests that need NAME are skipped.
 need_conda() {
   local tool folder=$dev_home/$1
   shift

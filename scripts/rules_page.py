@@ -11,7 +11,7 @@ HEAD = """\
 # Rules
 
 What `gpubuild patch` repairs and reports. [Patching](patching.md) describes the command, and
-[Writing rules](writing-rules.md) the format. `scripts/rules_page.py` generates this page from `patches/`, and every
+[Writing rules](writing-rules.md) the format. `./dev docs` generates this page from `patches/`, and every
 example on it is a test. Examples are for CUDA 13.0 and PyTorch 2.11 unless they say otherwise.
 
 | Rule | Target | What it does |

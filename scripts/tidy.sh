@@ -6,7 +6,7 @@ file=$1
 # Left to itself, clang takes the system's C++ library, which may be too old.
 options=(-p build/release "--extra-arg=--gcc-install-dir=$(dirname "$(c++ -print-libgcc-file-name)")")
 defines=()
-if [[ $file == *_win32*.cpp ]]; then
+if [[ $file == *win32* ]]; then
   options=(-p build/mingw --extra-arg=--target=x86_64-w64-mingw32 --extra-arg=-nostdlibinc)
   for folder in $("$GPUBUILD_DEV_HOME/mingw/bin/x86_64-w64-mingw32-g++" -xc++ -E -v /dev/null 2>&1 |
     grep -E '^ /[^ ]*(/c\+\+[^ ]*|/usr/include)$'); do
@@ -25,7 +25,7 @@ if [[ $file == src/smoke/kernels/* ]]; then
   [[ $file == */voxel/* ]] || options+=(-std=c++11)
   inputs+=(src/smoke/kernels/.clang-tidy)
 fi
-for word in $(g++ -MM -MG -nostdinc -Isrc -Itests "${defines[@]}" "$file"); do
+for word in $(g++ -MM -MG -nostdinc -Isrc -Itests -Ibuild/release/generated "${defines[@]}" "$file"); do
   [[ ! -f $word ]] || inputs+=("$word")
 done
 passed=$GPUBUILD_DEV_HOME/tidy/$(sha256sum "${inputs[@]}" | sha256sum | cut -c1-40)

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 from driver import DEV_HOME, ROOT, Gpubuild
+from stand_ins import isolate
 
 # A job that a shell starts in the background ignores Ctrl+C, and so would its children.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -35,3 +36,15 @@ def nvml(tmp_path_factory):
     source = ROOT / "tests/support/nvml_stand_in.c"
     subprocess.run(["gcc", "-shared", "-fPIC", source, "-o", folder / "libnvidia-ml.so.1"], check=True)
     return folder
+
+
+@pytest.fixture
+def wheels(gpubuild, installed):
+    """PyTorch's environment, with the toolkit in its wheels."""
+    isolate(gpubuild)
+    gpubuild.env |= {
+        "VIRTUAL_ENV": str(installed("torch")),
+        "PATH": "/usr/bin:/bin",
+        "TORCH_CUDA_ARCH_LIST": "8.6",
+    }
+    return installed("torch")

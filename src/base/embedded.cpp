@@ -25,4 +25,8 @@ std::string_view embedded_file(std::string_view path) {
   throw Error("this executable was built without " + std::string(path));
 }
 
+std::string_view release_version() {
+  return GPUBUILD_VERSION;
+}
+
 }  // namespace gpubuild

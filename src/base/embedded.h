@@ -17,4 +17,6 @@ std::span<const EmbeddedFile> all_embedded_files();
 std::vector<EmbeddedFile> embedded_files_under(std::string_view prefix);
 std::string_view embedded_file(std::string_view path);
 
+std::string_view release_version();
+
 }  // namespace gpubuild

@@ -7,11 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "base/finding.h"
-#include "base/text.h"
-#include "base/variables.h"
-#include "platform/cache.h"
-#include "report/style.h"
+#include "doctor/select.h"
+#include "report/layout.h"
 
 namespace gpubuild {
 
@@ -21,14 +18,12 @@ inline constexpr int exit_usage = 2;
 inline constexpr int exit_no_gpu = 3;
 
 // What every command is given.
-struct Context {
+struct Context : Host {
   bool json = false;
   bool redact = false;
   bool quiet = false;
   bool verbose = false;
   Style style;
-  Variables environment;
-  Cache cache;
 };
 
 // A command's result, for stdout: its JSON document under --json, else its text.
@@ -40,12 +35,24 @@ struct Outcome {
 };
 
 struct Flag {
+  // A whole number from 1 up.
+  struct Count {
+    int* value;
+    int most;
+  };
+  // Given with commas, or repeated.
+  struct List {
+    Strings* values;
+  };
+
   std::string names;  // "--cuda", or "DIR" for a positional argument
   std::string value;  // the value's name in the help
   std::string help;
-  std::variant<bool*, std::string*, Strings*> target;  // a list takes the flag any number of times
+  std::variant<bool*, std::string*, Strings*, Count, List>
+      target;  // Strings takes the flag any number of times
   Strings choices;
-  bool required = false;
+  Strings needs;
+  Strings excludes;
 };
 
 // A command as data. The parser fills in what the flags point at, which `run` owns, and then calls `run`.
@@ -58,7 +65,22 @@ struct CommandSpec {
   std::function<Outcome(const Context&)> run;
 };
 
-// Every command, in the order of the help.
-std::vector<CommandSpec> all_commands();
+// `own`, followed by the flags that choose a toolchain. Only a command that runs nothing can take --machine.
+enum class Machines { This, Any };
+std::vector<Flag> with_choice(std::vector<Flag> own, Choice& choice, Machines machines);
+
+// Shows findings on stderr, for a command whose stdout belongs to a shell or a child. -q keeps only errors.
+void report_aside(Findings findings, const Context& context);
+
+CommandSpec doctor_command();
+CommandSpec detect_command();
+CommandSpec env_command();
+CommandSpec run_command();
+CommandSpec patch_command();
+CommandSpec smoke_command();
+CommandSpec setup_command();
+CommandSpec build_command();
+CommandSpec explain_command();
+CommandSpec fix_command();
 
 }  // namespace gpubuild

@@ -16,4 +16,8 @@ struct Parsed {
 Parsed parse_command_line(const Strings& arguments, const std::vector<CommandSpec>& commands,
                           const std::vector<Flag>& common_flags);
 
+// The answer to `--help --json`, from which the man page, the completions and the reference are generated.
+std::string command_table_document(const std::vector<CommandSpec>& commands,
+                                   const std::vector<Flag>& common_flags);
+
 }  // namespace gpubuild

@@ -1,11 +1,9 @@
-#include "detect/detect.h"
-
 #include <future>
 
 #include "base/lists.h"
 #include "detect/detectors.h"
-#include "detect/pci.h"
-#include "detect/windows_facts.h"
+#include "detect/gpus.h"
+#include "model/windows_facts.h"
 #include "platform/files.h"
 #include "platform/host.h"
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "detect/inventory.h"
+#include "model/inventory.h"
 
 // Facts read from the text of headers and from tools' output. Pure.
 namespace gpubuild {

@@ -156,16 +156,14 @@ void run_opencl_platform(int index) {
 }
 
 std::vector<OpenClDevice> try_opencl(const Variables& environment, const std::string& cache_folder) {
-  Command command{.program = own_program_path(),
-                  .arguments = {"doctor"},
-                  .environment = environment,
-                  .time_limit = platform_time_limit};
+  Command command{
+      .program = own_program_path(), .environment = environment, .time_limit = platform_time_limit};
   if (!cache_folder.empty() && !environment.has("POCL_CACHE_DIR")) {
     command.environment.set("POCL_CACHE_DIR", join_path(cache_folder, "pocl"));
   }
   std::vector<OpenClDevice> all;
   for (Count index = 0; index < most_listed; ++index) {
-    command.environment.set(opencl_platform_variable, std::to_string(index));
+    command.arguments = {opencl_argument, std::to_string(index)};
     const ProcessResult result = run_process(command);
     const std::vector<OpenClDevice> devices = devices_from(result);
     if (devices.empty()) {

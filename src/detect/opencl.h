@@ -16,8 +16,8 @@ struct OpenClDevice {
 // Runs one kernel on every device. Each platform gets a process of its own, since drivers hang and crash.
 std::vector<OpenClDevice> try_opencl(const Variables& environment, const std::string& cache_folder);
 
-// In that process, this variable holds the platform's index, and `doctor` only calls run_opencl_platform().
-inline constexpr const char* opencl_platform_variable = "GPUBUILD_OPENCL_PLATFORM";
+// That process is gpubuild, with this argument and the platform's index.
+inline constexpr const char* opencl_argument = "--try-opencl";
 void run_opencl_platform(int index);
 
 }  // namespace gpubuild

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "resolve/toolchain.h"
+#include "model/toolchain.h"
 
 // Build tools expect a toolkit laid out as NVIDIA's installer does it, under a path that is safe in a shell.
 // Where the real one is not, gpubuild makes a folder of links that is, and the settings point there.

@@ -2,8 +2,8 @@
 
 #include "base/lists.h"
 #include "base/path.h"
-#include "detect/variable_names.h"
-#include "env/windows_variables.h"
+#include "env/windows/settings.h"
+#include "model/tool_names.h"
 
 namespace gpubuild {
 namespace {
@@ -151,8 +151,8 @@ Variables Settings::applied_to(Variables environment) const {
 }
 
 Settings make_settings(const Toolchain& toolchain, const Overlay& overlay, const Variables& current,
-                       const Needs& needs) {
-  return SettingsWriter(toolchain, overlay, current).write(needs.profile);
+                       const Project& project) {
+  return SettingsWriter(toolchain, overlay, current).write(project.profile);
 }
 
 }  // namespace gpubuild

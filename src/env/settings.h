@@ -6,8 +6,8 @@
 
 #include "base/variables.h"
 #include "env/overlay.h"
-#include "project/needs.h"
-#include "resolve/toolchain.h"
+#include "model/toolchain.h"
+#include "project/project.h"
 
 namespace gpubuild {
 
@@ -22,6 +22,6 @@ struct Settings {
 
 // What steers nvcc, CMake and PyTorch's builder to the toolchain, given the user's `current` variables. Pure.
 Settings make_settings(const Toolchain& toolchain, const Overlay& overlay, const Variables& current,
-                       const Needs& needs);
+                       const Project& project);
 
 }  // namespace gpubuild

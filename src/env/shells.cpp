@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/quoting.h"
+#include "platform/host.h"
 
 namespace gpubuild {
 namespace {
@@ -167,6 +168,18 @@ Settings for_posix_shell(Settings settings, Subsystem subsystem) {
     }
   }
   return settings;
+}
+
+std::string calling_shell(const Variables& environment) {
+  std::string parent = to_lower(before(parent_program_name(), "."));
+  if (parent == "pwsh" || parent == "powershell" || parent == "powershell_ise") {
+    return "powershell";
+  }
+  if (parent == "fish" || parent == "cmd") {
+    return parent;
+  }
+  const bool is_posix = host_os != Os::Windows || parent.ends_with("sh") || environment.has("MSYSTEM");
+  return is_posix ? "sh" : "cmd";
 }
 
 }  // namespace gpubuild

@@ -25,4 +25,7 @@ std::string github_path_lines(const Settings& settings);
 // Windows settings as a shell of MSYS2 or Cygwin takes them: PATH, alone, is in its own spelling.
 Settings for_posix_shell(Settings settings, Subsystem subsystem);
 
+// The program that started gpubuild, not $SHELL, which names the login shell even inside a bash script.
+std::string calling_shell(const Variables& environment);
+
 }  // namespace gpubuild

@@ -2,17 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "base/error.h"
 #include "base/lists.h"
 #include "base/path.h"
-#include "detect/private_toolchains.h"
-#include "diagnose/checks.h"
-#include "fix/submodules.h"
+#include "detect/search.h"
+#include "doctor/checks/checks.h"
 #include "fix/toolchain_plan.h"
 #include "platform/files.h"
 #include "platform/process.h"
+#include "project/submodules.h"
 
-namespace gpubuild {
+namespace gpubuild::fix {
 namespace {
 
 // Fastest first. conda's own variables name it where it is only a shell function.
@@ -68,10 +70,11 @@ void add_python_packages(const Python& python, Plan& plan) {
       !is_folder(join_path(python.prefix, "conda-meta"))) {
     return;
   }
-  for (const std::string package : {"setuptools", "ninja"}) {
-    if (!python.packages.contains(package) && std::erase_if(plan.left, [&](const Finding& finding) {
-                                                return finding.id == package + "-missing";
-                                              }) > 0) {
+  static const std::map<std::string, FindingId> ids{{"setuptools", FindingId("setuptools-missing")},
+                                                    {"ninja", FindingId("ninja-missing")}};
+  for (const auto& [package, id] : ids) {
+    if (!python.packages.contains(package) && has_finding(plan.left, id)) {
+      std::erase_if(plan.left, [&](const Finding& finding) { return finding.id == id; });
       plan.actions.push_back({package,
                               fmt::format("Add {} to {}", package, python.prefix),
                               {python.path, "-m", "pip", "install", "--no-deps", package}});
@@ -81,39 +84,45 @@ void add_python_packages(const Python& python, Plan& plan) {
 
 }  // namespace
 
-Plan make_plan(const Inventory& inventory, const Needs& needs, const Pins& pins,
+Plan make_plan(const Inventory& inventory, const Project& project, const Pins& pins,
                const Variables& environment) {
   const std::optional<std::string> conda = find_conda(environment);
   const bool has_pip = inventory.python && inventory.python->packages.contains("pip");
   const std::optional<ToolchainPlan> toolchain =
-      plan_toolchain(inventory, needs, pins, {conda.has_value(), has_pip});
+      plan_toolchain(inventory, project, pins, {conda.has_value(), has_pip});
   Plan plan;
   if (toolchain) {
     plan.actions.push_back(install_toolchain(toolchain->packages, conda, inventory, environment));
   }
-  if (!needs.profile.opencl) {
+  if (!project.profile.opencl) {
     const Inventory& afterwards = toolchain ? toolchain->inventory : inventory;
-    const Resolution resolution = resolve(afterwards, needs, pins);
+    const Resolution resolution = resolve(afterwards, project, pins);
     plan.left = resolution.findings;
-    append(plan.left, check_machine(afterwards, needs, resolution, false));
+    append(plan.left, check_machine(afterwards, project, resolution, false));
   }
   if (has_pip) {
     add_python_packages(*inventory.python, plan);
   }
   std::erase_if(plan.left, [](const Finding& finding) { return finding.severity != Severity::Error; });
   if (const auto with_conda =
-          toolchain || conda ? std::nullopt : plan_toolchain(inventory, needs, pins, {.conda = true})) {
+          toolchain || conda ? std::nullopt : plan_toolchain(inventory, project, pins, {.conda = true})) {
     plan.left.push_back(
         {"installer-missing", plan.left.empty() ? Severity::Warning : Severity::Error,
          fmt::format("{} would help, and there is nothing to install it with", with_conda->packages.title),
          "there is no micromamba, mamba or conda on PATH; pip has only CUDA 13 and later",
          "get micromamba, which is one file and needs no root, and run `gpubuild fix` again"});
   }
-  if (const std::optional<std::string> git =
-          needs.folder.empty() ? std::nullopt : find_program("git", environment)) {
-    append(plan.actions, fetch_submodules(*git, needs.folder));
+  const std::optional<std::string> git = find_program("git", environment);
+  for (const Submodule& submodule : empty_submodules(project.folder)) {
+    if (git && !submodule.checkout.empty() && !submodule.address.empty()) {
+      plan.actions.push_back(
+          {"fetch",
+           fmt::format("Fetch the submodule {} from {}", submodule.path, submodule.address),
+           {*git, "-C", submodule.checkout, "submodule", "update", "--init", "--checkout", "--",
+            submodule.listed_as}});
+    }
   }
   return plan;
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::fix

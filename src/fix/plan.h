@@ -3,11 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "base/finding.h"
-#include "report/steps.h"
+#include "model/finding.h"
 #include "resolve/resolve.h"
 
-namespace gpubuild {
+namespace gpubuild::fix {
 
 // One command, as it is both shown and run.
 struct Action {
@@ -23,10 +22,7 @@ struct Plan {
 };
 
 // Only reads.
-Plan make_plan(const Inventory& inventory, const Needs& needs, const Pins& pins,
+Plan make_plan(const Inventory& inventory, const Project& project, const Pins& pins,
                const Variables& environment);
 
-// Adds a finding if it fails.
-Step carry_out(const Action& action, const Variables& environment, Findings& findings);
-
-}  // namespace gpubuild
+}  // namespace gpubuild::fix

@@ -5,7 +5,7 @@
 
 // Everything that could be installed is put on an imagined machine, and the resolver chooses as it will
 // later.
-namespace gpubuild {
+namespace gpubuild::fix {
 namespace {
 
 constexpr const char* imagined = "(to be installed)";
@@ -67,17 +67,17 @@ ToolchainPlan plan_for(const Toolchain& toolchain, const Inventory& inventory) {
 
 }  // namespace
 
-std::optional<ToolchainPlan> plan_toolchain(const Inventory& inventory, const Needs& needs, const Pins& pins,
-                                            Sources sources) {
+std::optional<ToolchainPlan> plan_toolchain(const Inventory& inventory, const Project& project,
+                                            const Pins& pins, Sources sources) {
   const bool has_gcc = sources.conda && inventory.os == Os::Linux;
   const int loadable = has_gcc ? newest_loadable_gcc(inventory) : 0;
   const int newest = has_gcc ? compatibility().releases.back().max_gcc : 0;
   const std::vector<Offer> smallest_first{
       {}, {false, loadable}, {true, 0}, {true, loadable}, {false, newest}, {true, newest}};
   for (const bool must_be_complete : {true, false}) {
-    for (const Offer& offer : needs.profile.opencl ? std::vector<Offer>() : smallest_first) {
+    for (const Offer& offer : project.profile.opencl ? std::vector<Offer>() : smallest_first) {
       const std::optional<Toolchain> toolchain =
-          resolve(with_offer(inventory, offer, sources), needs, pins).toolchain;
+          resolve(with_offer(inventory, offer, sources), project, pins).toolchain;
       if (toolchain &&
           (!must_be_complete || !toolchain->torch || missing_torch_headers(toolchain->cuda).empty())) {
         ToolchainPlan plan = plan_for(*toolchain, inventory);
@@ -88,4 +88,4 @@ std::optional<ToolchainPlan> plan_toolchain(const Inventory& inventory, const Ne
   return std::nullopt;
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::fix

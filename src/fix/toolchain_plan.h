@@ -5,7 +5,7 @@
 #include "resolve/remedies.h"
 #include "resolve/resolve.h"
 
-namespace gpubuild {
+namespace gpubuild::fix {
 
 struct Sources {
   bool conda = false;
@@ -19,7 +19,7 @@ struct ToolchainPlan {
 
 // The smallest install after which the resolver finds a complete toolchain. Nothing if there is one already,
 // or if no install from these sources gives one. Pure.
-std::optional<ToolchainPlan> plan_toolchain(const Inventory& inventory, const Needs& needs, const Pins& pins,
-                                            Sources sources);
+std::optional<ToolchainPlan> plan_toolchain(const Inventory& inventory, const Project& project,
+                                            const Pins& pins, Sources sources);
 
-}  // namespace gpubuild
+}  // namespace gpubuild::fix

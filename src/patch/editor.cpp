@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "patch/syntax.h"
+#include "syntax/structure.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 
 std::string Editor::with_line_ends(std::string_view text, std::size_t offset) const {
   if (!text.contains("\n")) {
@@ -292,4 +292,4 @@ std::vector<Splice> Editor::take_splices() {
   return kept;
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "patch/source.h"
+#include "syntax/source.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 
 // The bytes begin ... end - 1 become `text`.
 struct Splice {
@@ -64,4 +64,4 @@ class Editor {
   std::map<std::string, std::map<int, int>> available_;
 };
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

@@ -8,7 +8,7 @@
 #include "patch/rules.h"
 #include "patch/tree.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 
 // One step of a rule at work on one file.
 struct Job {
@@ -48,4 +48,4 @@ struct Job {
   void report(Span span) { reported.push_back({span, span, {{"name", span}}}); }
 };
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

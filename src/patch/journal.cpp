@@ -9,18 +9,18 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/json.h"
-#include "base/log.h"
 #include "base/path.h"
 #include "patch/line_diff.h"
 #include "platform/files.h"
 #include "platform/interrupts.h"
+#include "platform/log.h"
 #include "platform/writing.h"
-#include "project/state_folder.h"
+#include "project/folder.h"
 
 // journal.json lists the runs, each a list of files with the hashes of their old and new contents, which are
 // kept under blobs/. A run is written there as "pending" before any file changes, and the one write that
 // takes it out of "pending" commits it.
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 constexpr int format_version = 1;
@@ -312,12 +312,12 @@ Reverted Journal::revert() const {
     const std::string& original = history.back().before;
     result.findings.push_back(
         {.id = "revert-conflict",
-         .message = current ? "The file was left as it is, because later edits overlap the patch."
-                            : "The file was left out, because it has been removed since the patch.",
+         .message = current ? "the file was left as it is, because later edits overlap the patch"
+                            : "the file was left out, because it has been removed since the patch",
          .fix = original.empty()
-                    ? "The patch made this file; remove it if you no longer need it."
+                    ? "the patch made this file; remove it if you no longer need it"
                     : fmt::format(
-                          "Undo those edits and revert again, or take what you need from the original: {}",
+                          "undo those edits and revert again, or take what you need from the original: {}",
                           state_path(project_, "blobs/" + original)),
          .file = path});
   }
@@ -334,4 +334,4 @@ Reverted Journal::revert() const {
   return result;
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

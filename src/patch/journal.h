@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "base/finding.h"
 #include "base/text.h"
+#include "model/finding.h"
 #include "platform/file_lock.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 
 // Without `before` the file is new; without `after` it is removed.
 struct FileChange {
@@ -44,4 +44,4 @@ class Journal {
   FileLock lock_;
 };
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

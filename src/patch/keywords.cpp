@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstring>
 
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 constexpr std::size_t shortest = 2;
@@ -47,11 +47,12 @@ std::uint64_t word_bits(const char* bytes) {
   std::uint64_t all = 0;
   std::memcpy(&all, bytes, sizeof all);
   const std::uint64_t low = all & each * 0x7F;
-  const auto within = [](std::uint64_t values, std::uint64_t first, std::uint64_t last) {
+  const auto result_within = [](std::uint64_t values, std::uint64_t first, std::uint64_t last) {
     return (values + each * (0x80 - first)) & ~(values + each * (0x7F - last));
   };
-  const std::uint64_t tops =
-      (within(low | each * 0x20, 'a', 'z') | within(low, '0', '9') | within(low, '_', '_')) & ~all;
+  const std::uint64_t tops = (result_within(low | each * 0x20, 'a', 'z') | result_within(low, '0', '9') |
+                              result_within(low, '_', '_')) &
+                             ~all;
   return (tops & each * 0x80) * 0x0002040810204081 >> 56;
 }
 
@@ -206,4 +207,4 @@ bool Keywords::is_met(const Requirement& requirement, const Found& found) {
   });
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "base/text.h"
-#include "patch/lexer.h"
+#include "syntax/lexer.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 
 // A token that a file must hold for a pattern to match.
 struct RequiredToken {
@@ -55,4 +55,4 @@ class Keywords {
   std::bitset<bucket_count> occupied_;
 };
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

@@ -6,7 +6,7 @@
 #include <compare>
 #include <vector>
 
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 using Lines = std::vector<std::string_view>;  // with their line ends
@@ -183,4 +183,4 @@ std::optional<std::string> merge_changes(std::string_view base, std::string_view
   return merged + joined(base_lines, at, static_cast<int>(base_lines.size()));
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

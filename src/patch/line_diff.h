@@ -6,7 +6,7 @@
 
 #include "patch/journal.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 
 // The change as `git apply` and `patch -p1` read it.
 std::string unified_diff(const FileChange& change);
@@ -15,4 +15,4 @@ std::string unified_diff(const FileChange& change);
 std::optional<std::string> merge_changes(std::string_view base, std::string_view ours,
                                          std::string_view theirs);
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

@@ -11,7 +11,7 @@
 #include "platform/files.h"
 #include "platform/host.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 void check_ids(const Strings& ids, const std::vector<Rule>& rules) {
@@ -96,13 +96,13 @@ std::string describe(const PatchPlan& plan) {
   return fmt::format("{} in {}", count_of(plan.edits.size(), "edit"), count_of(plan.changes.size(), "file"));
 }
 
-PatchPlan plan_patch(const Needs& needs, const PatchTarget& target, const PatchOptions& options) {
-  if (!is_folder(needs.folder)) {
-    throw Error(fmt::format("{} is not a folder", needs.folder));
+PatchPlan plan_patch(const Project& project, const PatchTarget& target, const PatchOptions& options) {
+  if (!is_folder(project.folder)) {
+    throw Error(fmt::format("{} is not a folder", project.folder));
   }
-  std::vector<Rule> rules = chosen_rules(needs.profile, target, options);
+  std::vector<Rule> rules = chosen_rules(project.profile, target, options);
   const Keywords keywords = index_keywords(rules);
-  const Tree tree(real_path(needs.folder), options.exclude, target, keywords);
+  const Tree tree(real_path(project.folder), options.exclude, target, keywords);
 
   std::vector<FileResult> results(tree.files().size());
   parallel_for(results.size(), usable_cores(),
@@ -110,15 +110,15 @@ PatchPlan plan_patch(const Needs& needs, const PatchTarget& target, const PatchO
 
   PatchPlan plan{.findings = tree.findings(),
                  .findings_once_applied = tree.findings(),
-                 .needs = needs,
+                 .project = project,
                  .target = target,
                  .options = options};
-  if (Journal::is_unfinished(needs.folder)) {
+  if (Journal::is_unfinished(project.folder)) {
     plan.findings.push_back(
         {.id = "patch-unfinished",
          .severity = Severity::Warning,
-         .message = "An earlier patch was cut short, or is still running, so the files may be half changed.",
-         .fix = "Run gpubuild patch again to finish it, or with --revert to undo it."});
+         .message = "an earlier patch was cut short, or is still running, so the files may be half changed",
+         .fix = "run gpubuild patch again to finish it, or with --revert to undo it"});
   }
   for (FileResult& result : results) {
     append(plan.edits, result.edits);
@@ -132,18 +132,18 @@ PatchPlan plan_patch(const Needs& needs, const PatchTarget& target, const PatchO
 }
 
 void apply_patch(const PatchPlan& plan) {
-  const bool unfinished = Journal::is_unfinished(plan.needs.folder);
+  const bool unfinished = Journal::is_unfinished(plan.project.folder);
   if (plan.changes.empty() && !unfinished) {
     return;
   }
   // A plan made while files were half changed lacks what the journal now undoes.
-  const bool saw_half = std::ranges::count(plan.findings, "patch-unfinished", &Finding::id) > 0;
-  const Journal journal(plan.needs.folder);
+  const bool saw_half = has_finding(plan.findings, "patch-unfinished");
+  const Journal journal(plan.project.folder);
   if (!unfinished && !saw_half && journal.fits(plan.changes)) {
     journal.apply(plan.changes);
   } else {
-    journal.apply(plan_patch(plan.needs, plan.target, plan.options).changes);
+    journal.apply(plan_patch(plan.project, plan.target, plan.options).changes);
   }
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

@@ -3,15 +3,15 @@
 #include <string>
 #include <vector>
 
-#include "base/finding.h"
 #include "base/text.h"
-#include "detect/inventory.h"
+#include "model/finding.h"
+#include "model/inventory.h"
+#include "model/toolchain.h"
 #include "patch/journal.h"
-#include "patch/target.h"
-#include "project/needs.h"
-#include "resolve/toolchain.h"
+#include "project/project.h"
+#include "syntax/source.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 
 PatchTarget target_of(const Toolchain& toolchain, const Inventory& inventory);
 
@@ -35,19 +35,21 @@ struct PatchPlan {
   std::vector<FileChange> changes;
 
   // What the plan was made from.
-  Needs needs;
+  Project project;
   PatchTarget target;
   PatchOptions options;
 };
 
-// Changes nothing. Of `needs` it reads the folder and the profile's rules and skip_rules.
-PatchPlan plan_patch(const Needs& needs, const PatchTarget& target, const PatchOptions& options = {});
+// Changes nothing. Of `project` it reads the folder and the profile's rules and skip_rules.
+PatchPlan plan_patch(const Project& project, const PatchTarget& target, const PatchOptions& options = {});
 
 // Makes every change or none. Call it for an empty plan too: it first undoes a run that was cut short, and
 // plans again if that, or anything else, has changed the files.
 void apply_patch(const PatchPlan& plan);
 
+// "linux, CUDA 13.0, PyTorch 2.11"
+std::string describe(const PatchTarget& target);
 // "12 edits in 3 files"
 std::string describe(const PatchPlan& plan);
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "patch/syntax.h"
+#include "syntax/structure.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 // The name after the '$' that the text starts with; empty if there is none.
@@ -310,4 +310,4 @@ std::string expand(std::string_view replacement, const Match& match, const Sourc
   return text;
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

@@ -9,9 +9,9 @@
 
 #include "base/text.h"
 #include "patch/keywords.h"
-#include "patch/source.h"
+#include "syntax/source.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 
 // '*' stands for any text and '?' for one byte.
 bool glob_matches(std::string_view glob, std::string_view text);
@@ -74,4 +74,4 @@ class Pattern {
 Strings names_in(std::string_view replacement);
 std::string expand(std::string_view replacement, const Match& match, const Source& source);
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

@@ -9,7 +9,7 @@
 #include "base/path.h"
 #include "patch/job.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 // A step that waits for something which the whole project lacks need not have any file lexed.
@@ -206,7 +206,7 @@ class FileRewrite {
     if (job.reported.size() > 1) {
       evidence += fmt::format("\nand {} in this file", count_of(job.reported.size() - 1, "more place"));
     }
-    Finding finding{.id = rule.id,
+    Finding finding{.id = FindingId::from_data(rule.id),
                     .severity = fails ? Severity::Error : Severity::Warning,
                     .message = expand(job.step.message, first, source_),
                     .evidence = evidence,
@@ -243,10 +243,10 @@ FileResult rewrite_file(const TreeFile& file, const Tree& tree, const std::vecto
   FileResult result = FileRewrite(file, tree).run(rules);
   if (result.change && tree.link_of(file) == Tree::Link::Outside) {
     const Findings skipped = {skipped_file(file.path, "it is a link to a file outside the project",
-                                           "Run gpubuild patch on the folder that holds the file.")};
+                                           "run gpubuild patch on the folder that holds the file")};
     return {.findings = skipped, .findings_once_applied = skipped};
   }
   return result;
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

@@ -7,7 +7,7 @@
 #include "patch/rules.h"
 #include "patch/tree.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 
 struct FileResult {
   std::optional<FileChange> change;
@@ -19,4 +19,4 @@ struct FileResult {
 // Runs the rules on a file until none of them changes it, so a second run has nothing to do.
 FileResult rewrite_file(const TreeFile& file, const Tree& tree, const std::vector<Rule>& rules);
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

@@ -11,7 +11,7 @@
 #include "patch/rewriters/registry.h"
 #include "platform/files.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 const std::map<std::string, Version PatchTarget::*, std::less<>>& tools() {
@@ -47,7 +47,7 @@ struct Section {
 std::vector<Section> sections_of(std::string_view text) {
   std::vector<Section> sections(1);
   int number = 0;
-  for (const std::string_view line : lines_of(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0))) {
+  for (const std::string_view line : lines_of(without_bom(text))) {
     ++number;
     if (line.starts_with("== ") || line.starts_with("-- ")) {
       const std::string_view heading = trim(line.substr(3));
@@ -356,4 +356,4 @@ std::vector<Rule> load_rules(const Strings& folders) {
   return rules;
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

@@ -10,10 +10,10 @@
 #include "base/text.h"
 #include "patch/keywords.h"
 #include "patch/pattern.h"
-#include "patch/target.h"
+#include "syntax/source.h"
 
 // Rules as their files give them. docs/writing-rules.md describes the format.
-namespace gpubuild {
+namespace gpubuild::patch {
 
 // The targets that need a rule or one of its steps.
 struct Gate {
@@ -27,9 +27,6 @@ struct Gate {
 struct Job;
 using Rewriter = void (*)(Job& job);
 using MatchFilter = bool (*)(const Source& source, const Match& match);
-
-// detect/ has a Search and report/ a Step of its own, which the linker must not take for these.
-inline namespace rule_parts {
 
 struct Search {
   Pattern pattern;
@@ -63,8 +60,6 @@ struct Step {
   bool stops_build = true;  // false where what is reported fails later, or only perhaps
 };
 
-}  // namespace rule_parts
-
 struct Example {
   struct File {
     std::string name;
@@ -92,4 +87,4 @@ Rule parse_rule(const std::string& path, std::string_view text);
 // The bundled rules and those in the folders, by id. A user's rule replaces a bundled one of the same id.
 std::vector<Rule> load_rules(const Strings& folders);
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

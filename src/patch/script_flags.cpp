@@ -5,9 +5,9 @@
 #include <set>
 
 #include "base/text.h"
-#include "patch/syntax.h"
+#include "syntax/structure.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 bool is_separator(char c) {
@@ -172,4 +172,4 @@ void remove_words(const Source& source, const std::vector<ScriptWord>& words,
   }
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

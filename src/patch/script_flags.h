@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "patch/editor.h"
-#include "patch/source.h"
+#include "syntax/source.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 
 // One word of a command line in a Python, CMake or Make script. A string may hold several.
 struct ScriptWord {
@@ -26,4 +26,4 @@ void remove_words(const Source& source, const std::vector<ScriptWord>& words,
 // The CMake command or the first word of the Make line that holds the token, in lower case.
 std::string command_of(const Source& source, int index);
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

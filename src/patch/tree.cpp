@@ -10,9 +10,9 @@
 #include "base/path.h"
 #include "platform/files.h"
 #include "platform/host.h"
-#include "project/tree.h"
+#include "project/folder.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 // Build output and unpacked copies of libtorch, each with its final '/'.
@@ -68,7 +68,7 @@ std::string_view without_dots(std::string_view path) {
 Finding skipped_file(const std::string& path, std::string_view why, std::string_view fix) {
   return {.id = "source-file-skipped",
           .severity = Severity::Warning,
-          .message = fmt::format("This was not patched: {}.", why),
+          .message = fmt::format("this was not patched: {}", why),
           .fix = std::string(fix),
           .file = path};
 }
@@ -231,4 +231,4 @@ bool Tree::is_surely_built(const TreeFile& file) const {
   return built.contains(file.path) && !file_name(file.path).contains(".h") && !file.path.ends_with(".cuh");
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

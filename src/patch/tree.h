@@ -8,12 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "base/finding.h"
+#include "model/finding.h"
 #include "patch/keywords.h"
 #include "patch/rules.h"
-#include "patch/source.h"
+#include "syntax/source.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 
 struct TreeFile {
   std::string path;  // relative, with '/'
@@ -86,4 +86,4 @@ class Tree {
 
 Finding skipped_file(const std::string& path, std::string_view why, std::string_view fix = "");
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

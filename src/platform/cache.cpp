@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/embedded.h"
 #include "base/error.h"
 #include "base/hash.h"
-#include "base/log.h"
 #include "base/path.h"
-#include "base/release.h"
-#include "platform/file_times.h"
 #include "platform/files.h"
+#include "platform/log.h"
 #include "platform/writing.h"
 
 // An entry is a checksum of the rest, then "path\0stamp\0" for each input file, one more \0, and the value.

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "platform/terminal.h"
+#include "platform/native.h"
 
 namespace gpubuild {
 namespace {

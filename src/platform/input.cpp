@@ -15,7 +15,7 @@
 
 #include "base/error.h"
 #include "platform/files.h"
-#include "platform/stdio_file.h"
+#include "platform/native.h"
 
 namespace gpubuild {
 namespace {

@@ -1,7 +1,12 @@
 #pragma once
 
+#include <cstdio>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <system_error>
+
+#include "platform/console.h"
 
 // UTF-8 to and from the system's own spelling. For use inside src/platform/ only.
 namespace gpubuild {
@@ -19,5 +24,38 @@ inline std::string from_native(std::string_view text) {
   return std::string(text);
 }
 #endif
+
+struct FileCloser {
+  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+};
+using StdioFile = std::unique_ptr<std::FILE, FileCloser>;
+
+// Binary, and not inherited: a child that held a new program open for writing would stop it from starting.
+inline StdioFile open_file(const std::string& path, const std::string& mode) {
+#ifdef _WIN32
+  return StdioFile(_wfopen(native_path(path).c_str(), to_native(mode + "bN").c_str()));
+#else
+  return StdioFile(std::fopen(path.c_str(), (mode + "e").c_str()));
+#endif
+}
+
+// False, having written nothing, unless the stream is a Windows console. For use inside src/platform/ only.
+bool write_to_console(Stream stream, std::string_view text);
+
+// The system calls behind platform/writing.h. For use inside src/platform/ only.
+
+namespace calls {
+
+std::error_code create_folders(const std::string& path);
+std::error_code create_link(const std::string& link, const std::string& target);
+std::error_code allow_running(const std::string& path);
+std::error_code make_private(const std::string& folder);
+std::error_code rename(const std::string& from, const std::string& to);
+std::error_code replace_keeping_permissions(const std::string& from, const std::string& to);
+// A link is removed, never followed.
+std::error_code remove_all(const std::string& path);
+std::error_code find_temp_folder(std::string& folder);
+
+}  // namespace calls
 
 }  // namespace gpubuild

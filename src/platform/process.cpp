@@ -30,12 +30,12 @@ namespace bp = boost::process;
 #endif
 
 #include "base/error.h"
-#include "base/log.h"
 #include "base/path.h"
 #include "base/quoting.h"
 #include "platform/files.h"
 #include "platform/host.h"
 #include "platform/interrupts.h"
+#include "platform/log.h"
 #include "platform/native.h"
 #include "platform/windows_launch.h"
 

@@ -10,8 +10,7 @@
 #include "base/path.h"
 #include "platform/files.h"
 #include "platform/interrupts.h"
-#include "platform/stdio_file.h"
-#include "platform/writing_calls.h"
+#include "platform/native.h"
 
 namespace gpubuild {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/embedded.h"
-#include "base/json_fields.h"
+#include "base/json.h"
 #include "base/path.h"
 #include "platform/files.h"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "project/needs.h"
+#include "project/project.h"
 
 namespace gpubuild {
 

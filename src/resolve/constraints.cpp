@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/lists.h"
-#include "resolve/msvc.h"
-#include "resolve/sdk.h"
+#include "resolve/windows/choices.h"
+#include "resolve/windows/toolsets.h"
 
 namespace gpubuild {
 namespace {
@@ -44,7 +44,7 @@ void check_header_limits(const CudaToolkit& toolkit, const HostCompiler& compile
   if (!newest.empty() && compiler.version.first(newest.size()) > newest) {
     const std::string_view kind = name_of(compiler.kind);
     conflicts.push_back(
-        {fmt::format("{}-too-new", kind), Part::Compiler,
+        {is_gcc ? FindingId("gcc-too-new") : FindingId("clang-too-new"), Part::Compiler,
          fmt::format("{} is too new for {}, which accepts {} up to {}", describe(compiler), describe(toolkit),
                      kind, newest.str()),
          from_header ? "the limit is in " + limits.source : "that is the release's documented limit"});
@@ -65,6 +65,13 @@ bool applies(const KnownConflict& known, const CudaToolkit& toolkit, const HostC
          !std::ranges::contains(toolkit.noexcept_functions, known.unless_noexcept);
 }
 
+FindingId out_of_range(CompilerKind kind, bool too_new) {
+  if (kind == CompilerKind::Clang) {
+    return too_new ? FindingId("clang-too-new") : FindingId("clang-too-old");
+  }
+  return too_new ? FindingId("gcc-too-new") : FindingId("gcc-too-old");
+}
+
 void check_torch_table(const CudaToolkit& toolkit, const HostCompiler& compiler, const Torch& torch,
                        Conflicts& conflicts) {
   for (const TorchCompilerLimit& limit : torch.compiler_limits) {
@@ -72,7 +79,7 @@ void check_torch_table(const CudaToolkit& toolkit, const HostCompiler& compiler,
     if (limit.kind == compiler.kind && limit.cuda == toolkit.version.first(2) &&
         (too_new || compiler.version < limit.minimum)) {
       conflicts.push_back(
-          {fmt::format("{}-too-{}", name_of(compiler.kind), too_new ? "new" : "old"), Part::Compiler,
+          {out_of_range(compiler.kind, too_new), Part::Compiler,
            fmt::format("PyTorch {} refuses {} with {}", torch.version, describe(compiler), describe(toolkit)),
            fmt::format("its utils/cpp_extension.py asks for at least {} and below {}", limit.minimum.str(),
                        limit.below.str())});
@@ -95,7 +102,7 @@ void check_profile(const Profile& profile, std::string_view what, const VersionR
 Conflicts machine_conflicts(const Question& question) {
   Conflicts conflicts;
   const std::optional<Python>& python = question.inventory.python;
-  const Profile& profile = question.needs.profile;
+  const Profile& profile = question.project.profile;
   if (python && !python->problem.empty() && std::ranges::contains(python->origins, "--python")) {
     conflicts.push_back({"pin-not-met", Part::Other,
                          fmt::format("--python {} {}", python->path, python->problem), "",
@@ -117,8 +124,8 @@ Conflicts toolkit_conflicts(const CudaToolkit& toolkit, const Targets& targets, 
              "its nvcc is " + toolkit.nvcc}};
   }
   Conflicts conflicts;
-  check_profile(question.needs.profile, "CUDA", question.needs.profile.cuda, toolkit.version, Part::Toolkit,
-                conflicts);
+  check_profile(question.project.profile, "CUDA", question.project.profile.cuda, toolkit.version,
+                Part::Toolkit, conflicts);
   const Torch* torch = question.torch;
   if (torch != nullptr && torch->cuda.first(1) != toolkit.version.first(1)) {
     conflicts.push_back(
@@ -127,8 +134,8 @@ Conflicts toolkit_conflicts(const CudaToolkit& toolkit, const Targets& targets, 
                      toolkit.version.first(2).str()),
          fmt::format("{} was built with CUDA {}, and its builder refuses another major version", torch->root,
                      torch->cuda.str()),
-         question.needs.folder.empty() ? "if you build no PyTorch extension, pass --python none"
-                                       : "name an environment with a matching PyTorch with --python"});
+         question.project.folder.empty() ? "if you build no PyTorch extension, pass --python none"
+                                         : "name an environment with a matching PyTorch with --python"});
   }
   append(conflicts, targets.conflicts);
   check_driver(toolkit, targets, question.inventory, conflicts);
@@ -137,8 +144,9 @@ Conflicts toolkit_conflicts(const CudaToolkit& toolkit, const Targets& targets, 
 
 Conflicts compiler_conflicts(const HostCompiler& compiler) {
   if (!compiler.problem.empty()) {
-    return {{compiler.kind == CompilerKind::Msvc ? "msvc-not-installed" : "host-cxx-missing", Part::Compiler,
-             fmt::format("{} {}", compiler.path, compiler.problem)}};
+    return {{compiler.kind == CompilerKind::Msvc ? FindingId("msvc-not-installed")
+                                                 : FindingId("host-cxx-missing"),
+             Part::Compiler, fmt::format("{} {}", compiler.path, compiler.problem)}};
   }
   if (compiler.uses_libcxx) {
     return {{"libcxx-unsupported", Part::Compiler, describe(compiler) + " uses libc++, which nvcc refuses"}};
@@ -148,7 +156,7 @@ Conflicts compiler_conflicts(const HostCompiler& compiler) {
 
 Conflicts profile_conflicts(const HostCompiler& compiler, const Question& question) {
   Conflicts conflicts;
-  const Profile& profile = question.needs.profile;
+  const Profile& profile = question.project.profile;
   const VersionRange& not_gcc = compiler.kind == CompilerKind::Clang ? profile.clang : profile.msvc;
   check_profile(profile, name_of(compiler.kind), compiler.kind == CompilerKind::Gcc ? profile.gcc : not_gcc,
                 compiler.version, Part::Compiler, conflicts);
@@ -169,8 +177,8 @@ Conflicts pair_conflicts(const CudaToolkit& toolkit, const HostCompiler& compile
       const std::string partner = known.glibc.empty() ? describe(compiler) : "glibc " + glibc.str();
       const std::string subject =
           known.torch.empty() ? describe(toolkit) : "PyTorch " + question.torch->version;
-      conflicts.push_back(
-          {known.id, known.change, fmt::format("{} does not work with {}", subject, partner), known.why});
+      conflicts.push_back({FindingId::from_data(known.id), known.change,
+                           fmt::format("{} does not work with {}", subject, partner), known.why});
     }
   }
   if (question.torch != nullptr && conflicts.empty()) {

@@ -3,9 +3,9 @@
 #include "base/lists.h"
 #include "resolve/candidates.h"
 #include "resolve/constraints.h"
-#include "resolve/msvc.h"
 #include "resolve/pins.h"
 #include "resolve/remedies.h"
+#include "resolve/windows/toolsets.h"
 
 namespace gpubuild {
 namespace {

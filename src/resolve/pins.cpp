@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/path.h"
-#include "detect/compiler_names.h"
-#include "detect/windows_facts.h"
+#include "model/tool_names.h"
+#include "model/windows_facts.h"
 
 namespace gpubuild {
 

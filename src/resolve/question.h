@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "resolve/compatibility.h"
+#include "model/compatibility.h"
 #include "resolve/resolve.h"
 
 namespace gpubuild {
@@ -11,14 +11,14 @@ namespace gpubuild {
 // Everything that a candidate is judged against.
 struct Question {
   const Inventory& inventory;
-  const Needs& needs;
+  const Project& project;
   const Pins& pins;
   const Torch* torch;  // null unless it is a CUDA build that the set must work with
 };
 
 // Why a candidate cannot work.
 struct Conflict {
-  std::string id;
+  FindingId id;
   Part change = Part::Other;
   std::string reason;
   std::string evidence;

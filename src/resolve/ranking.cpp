@@ -1,7 +1,7 @@
 #include "resolve/ranking.h"
 
 #include "base/lists.h"
-#include "detect/variable_names.h"
+#include "model/tool_names.h"
 
 namespace gpubuild {
 namespace {

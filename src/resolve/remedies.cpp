@@ -5,7 +5,7 @@
 #include "base/lists.h"
 #include "base/quoting.h"
 #include "resolve/constraints.h"
-#include "resolve/studio_installer.h"
+#include "resolve/windows/toolsets.h"
 
 namespace gpubuild {
 namespace {

@@ -5,15 +5,15 @@
 #include "base/lists.h"
 #include "resolve/candidates.h"
 #include "resolve/constraints.h"
-#include "resolve/windows_choices.h"
+#include "resolve/windows/choices.h"
 
 namespace gpubuild {
 namespace {
 
-const Torch* torch_to_match(const Inventory& inventory, const Needs& needs) {
+const Torch* torch_to_match(const Inventory& inventory, const Project& project) {
   const bool is_cuda_build =
       inventory.python && inventory.python->torch && !inventory.python->torch->cuda.empty();
-  return is_cuda_build && needs.torch != TorchUse::Unused ? &*inventory.python->torch : nullptr;
+  return is_cuda_build && project.torch != TorchUse::Unused ? &*inventory.python->torch : nullptr;
 }
 
 // The compiler that a build by hand would use stays in charge of all but nvcc's work, unless its C++ library
@@ -86,6 +86,7 @@ Findings unusable_defaults(const Candidates& candidates, const Pair& chosen, con
                           fmt::format("{} is passed over: {}", what, conflicts.front().reason),
                           conflicts.front().evidence,
                           "build with `gpubuild build`, `gpubuild run` or the settings of `gpubuild env`"});
+      findings.back().is_handled = true;
     }
   };
   for (const ToolkitCandidate& toolkit : candidates.toolkits) {
@@ -101,7 +102,7 @@ Findings unusable_defaults(const Candidates& candidates, const Pair& chosen, con
 Findings remarks(const Candidates& candidates, const Pair& chosen, const Question& question) {
   Findings findings = replaced_variables(candidates, chosen, question);
   for (const Finding& note : unusable_defaults(candidates, chosen, question)) {
-    if (!std::ranges::contains(findings, note.id, &Finding::id)) {
+    if (!has_finding(findings, note.id)) {
       findings.push_back(note);
     }
   }
@@ -123,6 +124,7 @@ Resolution answer(const Question& question) {
                           .host = *chosen->compiler->installed,
                           .archs = chosen->toolkit->targets.archs,
                           .archs_origin = chosen->toolkit->targets.origin,
+                          .archs_are_guessed = chosen->toolkit->targets.is_guess,
                           .python = python && python->problem.empty() ? python : std::nullopt,
                           .torch = question.torch != nullptr ? python->torch : std::nullopt};
   if (chosen->cxx != nullptr) {
@@ -137,13 +139,13 @@ Resolution answer(const Question& question) {
 
 }  // namespace
 
-Resolution resolve(const Inventory& inventory, const Needs& needs, const Pins& pins) {
-  const Torch* torch = torch_to_match(inventory, needs);
-  Resolution resolution = answer({inventory, needs, pins, torch});
-  if (resolution.toolchain || torch == nullptr || needs.torch != TorchUse::Preferred) {
+Resolution resolve(const Inventory& inventory, const Project& project, const Pins& pins) {
+  const Torch* torch = torch_to_match(inventory, project);
+  Resolution resolution = answer({inventory, project, pins, torch});
+  if (resolution.toolchain || torch == nullptr || project.torch != TorchUse::Preferred) {
     return resolution;
   }
-  Resolution without_torch = answer({inventory, needs, pins, nullptr});
+  Resolution without_torch = answer({inventory, project, pins, nullptr});
   if (!without_torch.toolchain) {
     return resolution;
   }

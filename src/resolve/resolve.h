@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "detect/inventory.h"
-#include "project/needs.h"
-#include "resolve/toolchain.h"
+#include "model/inventory.h"
+#include "model/toolchain.h"
+#include "project/project.h"
 
 namespace gpubuild {
 
@@ -21,6 +21,6 @@ struct Pins {
 };
 
 // The best set that works, and why each other one lost. Pure.
-Resolution resolve(const Inventory& inventory, const Needs& needs, const Pins& pins);
+Resolution resolve(const Inventory& inventory, const Project& project, const Pins& pins);
 
 }  // namespace gpubuild

@@ -25,19 +25,15 @@ class TargetChooser {
       : toolkit_(toolkit), question_(question), compilable_(toolkit.archs) {
     const CudaRelease* release = compatibility().release(toolkit.version);
     if (compilable_.empty() && release != nullptr) {
-      for (int sm : {20, 30, 35, 50, 52, 60, 61, 70, 75, 80, 86, 89, 90, 100, 120}) {
-        if (sm >= release->min_sm && sm <= release->max_sm) {
-          compilable_.push_back({sm});
-        }
-      }
+      compilable_ = release->archs;
     }
   }
 
   Targets choose() {
     if (!question_.pins.archs.empty()) {
       require(question_.pins.archs, "--arch");
-    } else if (!question_.needs.profile.archs.empty()) {
-      require(question_.needs.profile.archs, "the profile");
+    } else if (!question_.project.profile.archs.empty()) {
+      require(question_.project.profile.archs, "the profile");
     } else if (!take_variables()) {
       question_.inventory.visible_gpus().empty() ? take_default_list() : take_gpus();
     }
@@ -48,11 +44,13 @@ class TargetChooser {
   std::optional<Conflict> conflict_with(const Arch& arch) const {
     if (!compilable_.empty() && !lists(compilable_, arch)) {
       const bool removed = arch.sm < compilable_.front().sm;
-      return Conflict{removed ? "arch-removed-from-toolkit" : "toolkit-too-old-for-arch", Part::Toolkit,
-                      fmt::format("{} {} compile for architecture {}", describe(toolkit_),
-                                  removed ? "can no longer" : "cannot", arch.dotted()),
-                      fmt::format("its nvcc accepts {} to {}", compilable_.front().dotted(),
-                                  compilable_.back().dotted())};
+      return Conflict{
+          removed ? FindingId("arch-removed-from-toolkit") : FindingId("toolkit-too-old-for-arch"),
+          Part::Toolkit,
+          fmt::format("{} {} compile for architecture {}", describe(toolkit_),
+                      removed ? "can no longer" : "cannot", arch.dotted()),
+          fmt::format("its nvcc accepts {} to {}", compilable_.front().dotted(),
+                      compilable_.back().dotted())};
     }
     const Torch* torch = question_.torch;
     if (torch != nullptr && !torch->known_archs.empty() && !lists(torch->known_archs, arch)) {
@@ -120,10 +118,11 @@ class TargetChooser {
     return !targets_.archs.empty();
   }
 
-  void replace(const std::string& name, const std::string& id, const std::string& reason) {
+  void replace(const std::string& name, FindingId id, const std::string& reason) {
     targets_.warnings.push_back({id, Severity::Warning, fmt::format("{} is replaced: {}", name, reason),
                                  fmt::format("{}={}", name, question_.inventory.variables.get(name)),
                                  "unset or correct " + name});
+    targets_.warnings.back().is_handled = true;
   }
 
   // The newest architecture whose code the GPU loads, through PTX if need be.
@@ -177,6 +176,7 @@ class TargetChooser {
   void take_default_list() {
     Archs archs = question_.torch != nullptr ? question_.torch->archs : Archs();
     std::erase_if(archs, [&](const Arch& arch) { return conflict_with(arch).has_value(); });
+    targets_.is_guess = true;
     targets_.origin = archs.empty() ? "nvcc's list" : "PyTorch's list";
     targets_.archs = archs.empty() ? general_archs() : archs;
     if (targets_.archs.empty()) {

@@ -12,6 +12,7 @@ struct Targets {
   std::string origin;
   Conflicts conflicts;
   Findings warnings;
+  bool is_guess = false;        // nothing named the GPUs
   bool keeps_variables = true;  // no list in the user's variables had to be given up
   bool native = true;           // no GPU depends on PTX
 };

@@ -7,8 +7,8 @@ case ${_THERE_+/tmpxft_}$* in
 esac
 # Only the newer of two compilers has a C++ library that serves the objects of both.
 case " $* " in
-  *" -c "* | *" -E "*) ;;
-  *".o "*) compiler=${when_linking:?} ;;
+  *" -c "* | *" -E "* | *" -S "*) ;;
+  *" -o "*) compiler=${when_linking:?} ;;
 esac
 # The compiler may be a wrapper that looks for g++ on PATH, where it must not find this script.
 case $PATH in

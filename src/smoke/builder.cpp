@@ -9,11 +9,11 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/lists.h"
-#include "base/log.h"
 #include "base/path.h"
 #include "platform/files.h"
+#include "platform/log.h"
 
-namespace gpubuild {
+namespace gpubuild::smoke {
 namespace {
 
 using namespace std::chrono_literals;
@@ -276,4 +276,4 @@ Artifact Builder::link(const std::string& name, const std::vector<Unit>& units, 
   return produce(key_of(units, flags), name + std::string(program_suffix(toolchain_.os)), arguments, inputs);
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::smoke

@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "model/toolchain.h"
 #include "platform/cache.h"
 #include "platform/process.h"
 #include "platform/writing.h"
-#include "resolve/toolchain.h"
 #include "smoke/suite.h"
 
-namespace gpubuild {
+namespace gpubuild::smoke {
 
 // nvcc puts its paths into shell commands, inside double quotes, and on Windows through the ANSI code page.
 bool suits_nvcc(std::string_view folder, Os os);
@@ -63,4 +63,4 @@ class Builder {
   std::once_flag sources_written_;
 };
 
-}  // namespace gpubuild
+}  // namespace gpubuild::smoke

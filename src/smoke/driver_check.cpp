@@ -1,5 +1,3 @@
-#include "smoke/driver_check.h"
-
 #include <fmt/format.h>
 
 #include <array>
@@ -10,8 +8,9 @@
 #include "platform/console.h"
 #include "platform/host.h"
 #include "platform/shared_library.h"
+#include "smoke/runner.h"
 
-namespace gpubuild {
+namespace gpubuild::smoke {
 namespace {
 
 constexpr unsigned thread_count = 256;
@@ -99,4 +98,4 @@ int run_driver_check() {
   return 0;
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::smoke

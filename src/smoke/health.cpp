@@ -4,12 +4,12 @@
 
 #include <array>
 
-#include "base/deadline.h"
 #include "base/lists.h"
-#include "detect/nvml.h"
+#include "base/parallel.h"
+#include "detect/gpus.h"
 #include "smoke/runner.h"
 
-namespace gpubuild {
+namespace gpubuild::smoke {
 namespace {
 
 struct Throttle {
@@ -97,14 +97,14 @@ std::optional<Finding> slowness(const Gpu& gpu, const std::vector<Reading>& read
                              reasons.empty() ? "the driver gives no reason" : join(reasons, "; ")),
       .evidence = join(evidence, "\n"),
       .fix = fmt::format(
-          "See 'nvidia-smi -i {} -q -d PERFORMANCE,POWER,TEMPERATURE,PIDS', and run again on the idle card.",
+          "see `nvidia-smi -i {} -q -d PERFORMANCE,POWER,TEMPERATURE,PIDS`, and run again on the idle card",
           gpu.index)};
 }
 
 }  // namespace
 
 CardState read_card(const Gpu& gpu) {
-  return within<CardState>(std::chrono::seconds(1), [index = gpu.index] { return ask_driver(index); })
+  return result_within<CardState>(std::chrono::seconds(1), [index = gpu.index] { return ask_driver(index); })
       .value_or(CardState());
 }
 
@@ -126,7 +126,7 @@ Findings health_findings(const Gpu& gpu, const std::vector<Reading>& readings) {
          .severity = Severity::Warning,
          .message = label_of(gpu) + " has a narrow PCIe link, which slows copies to and from it",
          .evidence = fmt::format("it uses {} of {} lanes", most.link_width, most.full_link_width),
-         .fix = "Reseat the card and its riser, or move it to a slot with all of its lanes."});
+         .fix = "reseat the card and its riser, or move it to a slot with all of its lanes"});
   }
   if (most.uncorrected_errors > 0) {
     findings.push_back(
@@ -134,11 +134,11 @@ Findings health_findings(const Gpu& gpu, const std::vector<Reading>& readings) {
          .severity = Severity::Warning,
          .message = label_of(gpu) + " has had memory errors that ECC could not correct",
          .evidence = fmt::format("{} since the driver was loaded", most.uncorrected_errors),
-         .fix = fmt::format(
-             "See 'nvidia-smi -i {} -q -d ECC,ROW_REMAPPER', and have the card reset or replaced.",
-             gpu.index)});
+         .fix =
+             fmt::format("see `nvidia-smi -i {} -q -d ECC,ROW_REMAPPER`, and have the card reset or replaced",
+                         gpu.index)});
   }
   return findings;
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::smoke

@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "base/finding.h"
-#include "smoke/results.h"
+#include "model/finding.h"
+#include "smoke/runner.h"
 
-namespace gpubuild {
+namespace gpubuild::smoke {
 
 // What NVML says of a card at one moment. What it does not know stays zero.
 struct CardState {
@@ -29,4 +29,4 @@ CardState read_card(const Gpu& gpu);
 // Warnings: a slow card with the reasons, a narrow link, memory errors.
 Findings health_findings(const Gpu& gpu, const std::vector<Reading>& readings);
 
-}  // namespace gpubuild
+}  // namespace gpubuild::smoke

@@ -3,14 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/lists.h"
-#include "base/log.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "platform/files.h"
+#include "platform/log.h"
 
-namespace gpubuild {
+namespace gpubuild::smoke {
 namespace {
 
 using Groups = std::vector<const Group*>;
@@ -156,8 +157,11 @@ class SuiteBuilder {
         std::clamp<std::size_t>(machine.available_memory / memory_per_job, 1, std::max(machine.cores, 1));
     log::progress(fmt::format("Building {} for {}, {} at a time", count_of(units.size(), "file"),
                               describe(target_.archs), jobs));
-    parallel_for(units.size(), jobs,
-                 [&](std::size_t i) { objects_.at(units[i].file) = builder_.compile(units[i]); });
+    std::atomic<std::size_t> done = 0;
+    parallel_for(units.size(), jobs, [&](std::size_t i) {
+      objects_.at(units[i].file) = builder_.compile(units[i]);
+      log::progress(fmt::format("[{}/{}] {}", ++done, units.size(), units[i].file));
+    });
   }
 
   Groups without_failures(Groups groups) {
@@ -263,4 +267,4 @@ SuiteBuild build_groups(Builder& builder, const Suite& suite, const Groups& grou
   return SuiteBuilder(builder, suite, target).build(groups);
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::smoke

@@ -8,7 +8,7 @@
 #include "smoke/causes.h"
 
 // From the suite's groups to programs that hold them.
-namespace gpubuild {
+namespace gpubuild::smoke {
 
 struct Program {
   std::vector<const Group*> groups;
@@ -37,4 +37,4 @@ Strings compile_flags(const Group& group, const BuildTarget& target);
 SuiteBuild build_groups(Builder& builder, const Suite& suite, const std::vector<const Group*>& groups,
                         const BuildTarget& target);
 
-}  // namespace gpubuild
+}  // namespace gpubuild::smoke

@@ -10,20 +10,16 @@
 #include "smoke/causes.h"
 #include "smoke/runner.h"
 
-namespace gpubuild {
+namespace gpubuild::smoke {
 namespace {
 
 constexpr std::chrono::seconds hang_limit{60};
 
-struct Built {
-  bool cached = false;
-  std::vector<DeviceRun> runs;
-};
-using Attempt = std::expected<Built, Failure>;
+using Attempt = std::expected<std::vector<DeviceRun>, Failure>;
 
 Attempt compile_headers(Builder& builder, const Unit& unit) {
   const Artifact object = builder.compile(unit);
-  return object.ok() ? Attempt(Built{object.cached}) : std::unexpected(compile_failure(object.failure));
+  return object.ok() ? Attempt() : std::unexpected(compile_failure(object.failure));
 }
 
 Attempt build_and_run(Builder& builder, const Unit& unit, const std::vector<Gpu>& gpus,
@@ -39,12 +35,12 @@ Attempt build_and_run(Builder& builder, const Unit& unit, const std::vector<Gpu>
       return std::unexpected(link_failure(program.failure));
     }
   }
-  Built built{.cached = program.cached, .runs = std::vector<DeviceRun>(gpus.size())};
+  std::vector<DeviceRun> runs(gpus.size());
   parallel_for(gpus.size(), gpus.size(), [&](std::size_t i) {
     const Command command{.program = program.path, .environment = environment_for(gpus[i], environment)};
-    run_checks(command, {"proof"}, hang_limit, built.runs[i]);
+    run_checks(command, {"proof"}, hang_limit, runs[i]);
   });
-  return built;
+  return runs;
 }
 
 }  // namespace
@@ -75,24 +71,23 @@ Proof prove(const Toolchain& toolchain, const Inventory& inventory, const Variab
                       : compile_headers(builder, unit(header_files[i - 1], archs_for(proof.archs, {})));
   });
 
-  proof.cached = std::ranges::all_of(parts, [](const Attempt& part) { return part && part->cached; });
   const auto failed = std::ranges::find_if_not(parts, [](const Attempt& part) { return part.has_value(); });
-  proof.build = failed == parts.end() ? ProofState::Passed : ProofState::Failed;
+  proof.build = failed == parts.end() ? Status::Passed : Status::Failed;
   if (failed != parts.end()) {
-    const std::string subject = fmt::format("A small program fails to build with {} and {}",
+    const std::string subject = fmt::format("a small program fails to build with {} and {}",
                                             describe(toolchain.cuda), describe(toolchain.host));
     proof.findings.push_back(finding_for(failed->error().cause, subject, failed->error().reason));
   }
   for (std::size_t i = 0; i < gpus.size(); ++i) {
     GpuProof& run = proof.runs.emplace_back(GpuProof{gpus[i]});
-    if (proof.build == ProofState::Failed) {
+    if (proof.build == Status::Failed) {
       continue;
     }
-    const CheckResult& result = parts.front()->runs[i].results.front();
-    run.state = result.status == CheckStatus::Passed ? ProofState::Passed : ProofState::Failed;
-    if (run.state == ProofState::Failed) {
-      proof.findings.push_back(finding_for(result.cause.empty() ? "program-failed" : result.cause,
-                                           "A kernel failed on " + label_of(gpus[i]),
+    const CheckResult& result = parts.front()->at(i).results.front();
+    run.state = result.status == Status::Passed ? Status::Passed : Status::Failed;
+    if (run.state == Status::Failed) {
+      proof.findings.push_back(finding_for(result.cause.empty() ? FindingId("program-failed") : result.cause,
+                                           "a kernel failed on " + label_of(gpus[i]),
                                            fmt::format("{}\nbuilt by {} for {}", result.reason,
                                                        describe(toolchain.cuda), describe(proof.archs))));
     }
@@ -100,4 +95,4 @@ Proof prove(const Toolchain& toolchain, const Inventory& inventory, const Variab
   return proof;
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::smoke

@@ -7,10 +7,11 @@
 #include <cstdlib>
 #include <span>
 
+#include "explain/explanation.h"
 #include "smoke/causes.h"
 
 // kernels/suite/harness/main.cpp describes the records.
-namespace gpubuild {
+namespace gpubuild::smoke {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -20,7 +21,7 @@ constexpr std::size_t longest_line = 2000;
 constexpr int hangs_before_giving_up = 3;
 
 CheckResult failed(const std::string& name, const Failure& failure) {
-  return {.name = name, .status = CheckStatus::Failed, .reason = failure.reason, .cause = failure.cause};
+  return {.name = name, .status = Status::Failed, .reason = failure.reason, .cause = failure.cause};
 }
 
 double number(std::string_view text) {
@@ -47,7 +48,7 @@ class Transcript {
 
   // At least one result, so that a restart always gets further.
   std::vector<CheckResult> conclude(const ProcessResult& process, std::chrono::milliseconds hang_limit) {
-    const bool reported_failure = std::ranges::count(results_, CheckStatus::Failed, &CheckResult::status) > 0;
+    const bool reported_failure = std::ranges::count(results_, Status::Failed, &CheckResult::status) > 0;
     const bool ended_cleanly = process.end == End::Exited && process.exit_code == (reported_failure ? 1 : 0);
     Failure failure{"program-crashed", "the program " + process.describe_end()};
     if (process.end == End::TimedOut) {
@@ -61,11 +62,12 @@ class Transcript {
     if (started_) {
       results_.push_back(failed(checks_[results_.size()], failure));
     } else if (results_.empty()) {
-      failure.cause = failure.reason.contains("GLIBCXX_") ? "libstdcxx-too-old" : "program-failed";
+      const Findings causes = explain_failure(failure.reason).findings;
+      failure.cause = causes.empty() ? FindingId("program-failed") : causes.front().id;
       for (const std::string& check : checks_) {
         results_.push_back(failed(check, failure));
       }
-    } else if (!ended_cleanly && results_.back().status != CheckStatus::Failed) {
+    } else if (!ended_cleanly && results_.back().status != Status::Failed) {
       results_.back() = failed(results_.back().name, failure);
     }
     return std::move(results_);
@@ -86,11 +88,11 @@ class Transcript {
     if (!started_) {
       started_ = type == "start" ? std::optional(Clock::now()) : std::nullopt;
     } else if (type == "passed") {
-      finish({.name = check, .status = CheckStatus::Passed});
+      finish({.name = check, .status = Status::Passed});
     } else if (type == "skipped" && !details.empty()) {
-      finish({.name = check, .status = CheckStatus::Skipped, .reason = std::string(details[0])});
+      finish({.name = check, .status = Status::Skipped, .reason = std::string(details[0])});
     } else if (type == "failed" && !details.empty()) {
-      finish(failed(check, {std::string(cause_of_kind(details[0])), std::string(details.back())}));
+      finish(failed(check, {cause_of_kind(details[0]), std::string(details.back())}));
     } else if (type == "timed" && details.size() == 6 && number(details[1]) > 0) {
       on_timing_({.check = check,
                   .size = std::string(details[0]),
@@ -119,10 +121,10 @@ class Transcript {
 
 // Whether another start would only fail in the same way.
 bool is_hopeless(std::span<const CheckResult> results) {
-  const std::string& cause = results.back().cause;
+  const FindingId cause = results.back().cause;
   const auto hung = [](const CheckResult& result) { return result.cause == "kernel-hang"; };
   return cause == "driver-too-old" || cause == "gpu-busy" ||
-         (cause == "driver-unusable" && results.front().cause == cause) ||
+         (cause == "driver-not-working" && results.front().cause == cause) ||
          (results.size() >= hangs_before_giving_up &&
           std::ranges::all_of(results.last(hangs_before_giving_up), hung));
 }
@@ -172,4 +174,4 @@ void run_checks(const Command& program, const Strings& checks, std::chrono::mill
   std::ranges::move(results, std::back_inserter(run.results));
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::smoke

@@ -3,23 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 #include "base/error.h"
 #include "base/lists.h"
 #include "base/parallel.h"
 #include "platform/host.h"
-#include "smoke/driver_check.h"
+#include "smoke/causes.h"
 #include "smoke/health.h"
-#include "smoke/judgement.h"
 #include "smoke/programs.h"
 #include "smoke/runner.h"
 
-namespace gpubuild {
+namespace gpubuild::smoke {
 namespace {
-
-// The library without its kernel module, as in an image that runs on a machine with no GPU.
-constexpr std::string_view no_driver_loaded = "NVML error 9";
 
 std::vector<Gpu> chosen_gpus(const Inventory& inventory, const Strings& devices) {
   std::vector<Gpu> gpus = inventory.visible_gpus();
@@ -53,14 +50,14 @@ std::vector<DeviceRun> empty_runs(const std::vector<Gpu>& gpus) {
 
 void skip_group(const Group& group, const std::string& reason, DeviceRun& run) {
   for (const std::string& check : group.checks) {
-    run.results.push_back({.name = check, .status = CheckStatus::Skipped, .reason = reason});
+    run.results.push_back({.name = check, .status = Status::Skipped, .reason = reason});
   }
 }
 
 void fail_group(const Group& group, const Failure& failure, DeviceRun& run) {
   for (const std::string& check : group.checks) {
     run.results.push_back(
-        {.name = check, .status = CheckStatus::Failed, .reason = failure.reason, .cause = failure.cause});
+        {.name = check, .status = Status::Failed, .reason = failure.reason, .cause = failure.cause});
   }
 }
 
@@ -129,9 +126,9 @@ void build_and_run(const Suite& suite, const BuildTarget& target, const Variable
   }
   if (groups.empty() && !report.runs.front().gpu) {
     report.findings.push_back({.id = "suite-not-built",
-                               .message = "None of the chosen checks could be built",
+                               .message = "none of the chosen checks could be built",
                                .evidence = report.runs.front().results.front().reason,
-                               .fix = "Remove what the reason names, or choose other checks."});
+                               .fix = "remove what the reason names, or choose other checks"});
   }
   Builder builder(target.toolchain, environment, cache, suite.sources);
   const SuiteBuild build = build_groups(builder, suite, groups, target);
@@ -159,15 +156,91 @@ void run_without_toolkit(const Suite& suite, const Variables& environment, const
     if (run.gpu) {
       // In a child, so that a driver that hangs can be left behind.
       Command command{.program = own_program_path(),
-                      .arguments = {"smoke", "--filter"},
+                      .arguments = {driver_check_argument},
                       .environment = environment_for(*run.gpu, environment)};
-      command.environment.set(driver_check_variable, "1");
       run_checks(command, {driver_check_name}, options.hang_limit, run);
     }
   });
   report.findings.push_back({.id = "suite-not-built",
-                             .message = "The suite was not built, since there is no working toolchain",
-                             .fix = "Run 'gpubuild doctor' to see what is missing."});
+                             .message = "the suite was not built, since there is no working toolchain",
+                             .fix = "run `gpubuild doctor` to see what is missing"});
+}
+
+constexpr std::size_t checks_in_evidence = 6;
+
+// The same code gave the right answer on a card of the same kind, so the compiler is not at fault.
+void blame_cards_that_differ(std::vector<DeviceRun>& runs) {
+  for (DeviceRun& run : runs) {
+    for (CheckResult& result : run.results) {
+      const auto twin = std::ranges::find_if(runs, [&](const DeviceRun& other) {
+        return (result.cause == "wrong-result" || result.cause == "kernel-fault") && other.gpu && run.gpu &&
+               other.gpu->name == run.gpu->name &&
+               std::ranges::any_of(other.results, [&](const CheckResult& r) {
+                 return r.name == result.name && r.status == Status::Passed;
+               });
+      });
+      if (twin != runs.end()) {
+        result.cause = "gpu-faulty";
+        result.reason += fmt::format("; it passes on GPU {}", twin->gpu->index);
+      }
+    }
+  }
+}
+
+// One line for each distinct reason, with the first check that gave it.
+std::string evidence_of(const std::vector<const CheckResult*>& failures) {
+  Strings reasons;
+  Strings lines;
+  for (const CheckResult* failure : failures) {
+    if (!std::ranges::contains(reasons, failure->reason) && lines.size() < checks_in_evidence) {
+      reasons.push_back(failure->reason);
+      lines.push_back(failure->name + ": " + failure->reason);
+    }
+  }
+  if (failures.size() > lines.size()) {
+    lines.push_back(fmt::format("and {} more", failures.size() - lines.size()));
+  }
+  return join(lines, "\n");
+}
+
+Findings findings_of(const DeviceRun& run, const Archs& archs) {
+  std::map<FindingId, std::vector<const CheckResult*>> by_cause;
+  for (const CheckResult& result : run.results) {
+    if (result.status == Status::Failed) {
+      by_cause[result.cause].push_back(&result);
+    }
+  }
+  Findings findings;
+  for (const auto& [cause, failures] : by_cause) {
+    const std::string checks =
+        failures.size() == 1 ? failures.front()->name : count_of(failures.size(), "check");
+    const std::string built =
+        cause == "no-kernel-image" ? "\nthe suite was built for " + describe(archs) : "";
+    findings.push_back(finding_for(cause, checks + " failed" + (run.gpu ? " on " + label_of(*run.gpu) : ""),
+                                   evidence_of(failures) + built));
+  }
+  if (run.gpu && findings.empty() && run.count(Status::Passed) == 0) {
+    findings.push_back(
+        {.id = "suite-not-run",
+         .message = "every check was skipped on " + label_of(*run.gpu),
+         .evidence = run.results.empty() ? "" : run.results[0].name + ": " + run.results[0].reason,
+         .fix = "remove what the reason names, or choose other checks"});
+  }
+  return findings;
+}
+
+// Sets the verdict from the runs and adds one finding for each cause of failure on each GPU.
+void judge(SmokeReport& report) {
+  blame_cards_that_differ(report.runs);
+  for (const DeviceRun& run : report.runs) {
+    append(report.findings, findings_of(run, report.archs));
+  }
+  const bool ran = std::ranges::any_of(report.runs, [](const DeviceRun& run) { return run.gpu.has_value(); });
+  if (has_errors(report.findings)) {
+    report.verdict = SmokeVerdict::Failed;
+  } else {
+    report.verdict = ran ? SmokeVerdict::Passed : SmokeVerdict::NoGpu;
+  }
 }
 
 }  // namespace
@@ -188,13 +261,32 @@ SmokeReport run_smoke(const std::optional<Toolchain>& toolchain, const Inventory
   for (DeviceRun& run : report.runs) {
     std::ranges::stable_sort(run.results, {}, &CheckResult::group);
   }
-  if (inventory.driver && !inventory.driver->problem.empty() &&
-      !inventory.driver->problem.ends_with(no_driver_loaded)) {
+  if (inventory.driver && !inventory.driver->problem.empty() && inventory.driver->is_loaded) {
     report.findings.push_back(
-        finding_for("driver-unusable", "The GPUs could not be listed", inventory.driver->problem));
+        finding_for("driver-not-working", "the GPUs could not be listed", inventory.driver->problem));
   }
   judge(report);
   return report;
 }
 
-}  // namespace gpubuild
+std::string summary_of(const SmokeReport& report) {
+  if (report.verdict == SmokeVerdict::NoGpu) {
+    return fmt::format("built for {}, but no GPU is visible to run it on", describe(report.archs));
+  }
+  Strings counts;
+  for (const Status status : {Status::Failed, Status::Passed, Status::Skipped}) {
+    std::size_t count = 0;
+    for (const DeviceRun& run : report.runs) {
+      count += run.count(status);
+    }
+    if (count > 0 || status == Status::Passed) {
+      counts.push_back(fmt::format("{} {}", count, name_of(status)));
+    }
+  }
+  const std::size_t gpus =
+      std::ranges::count_if(report.runs, [](const DeviceRun& run) { return run.gpu.has_value(); });
+  return (report.toolchain.empty() ? "the suite was not built; " : "") + join(counts, ", ") +
+         (gpus > 0 ? " on " + count_of(gpus, "GPU") : ", with no GPU");
+}
+
+}  // namespace gpubuild::smoke

@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "base/finding.h"
 #include "base/variables.h"
-#include "detect/inventory.h"
+#include "model/finding.h"
+#include "model/inventory.h"
+#include "model/toolchain.h"
 #include "platform/cache.h"
-#include "resolve/toolchain.h"
-#include "smoke/results.h"
+#include "smoke/runner.h"
 
-namespace gpubuild {
+namespace gpubuild::smoke {
 
 struct SmokeOptions {
   Strings filters;           // parts of check names; empty for all
@@ -43,4 +43,4 @@ SmokeReport run_smoke(const std::optional<Toolchain>& toolchain, const Inventory
 // One line: "104 passed, 1 skipped on 1 GPU".
 std::string summary_of(const SmokeReport& report);
 
-}  // namespace gpubuild
+}  // namespace gpubuild::smoke

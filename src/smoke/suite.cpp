@@ -10,7 +10,7 @@
 #include "base/path.h"
 #include "platform/files.h"
 
-namespace gpubuild {
+namespace gpubuild::smoke {
 namespace {
 
 constexpr std::size_t source_limit = std::size_t{4} << 20;
@@ -37,7 +37,7 @@ std::string read_source(const std::string& path, const std::string& name) {
   if (text.contains(std::string_view("\0", 1))) {
     throw Error(path + " is not UTF-8 text; save it as UTF-8");
   }
-  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+  return std::string(without_bom(text));
 }
 
 // The folder's own sources and those one level down.
@@ -177,4 +177,4 @@ void keep_matching(Suite& suite, const Strings& filters) {
   std::erase_if(suite.groups, [](const Group& group) { return group.checks.empty(); });
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::smoke

@@ -8,7 +8,7 @@
 #include "base/version.h"
 
 // What the suite holds, read from its sources without compiling them.
-namespace gpubuild {
+namespace gpubuild::smoke {
 
 using Sources = std::map<std::string, std::string>;  // text by relative path
 
@@ -42,4 +42,4 @@ Suite load_suite(const std::string& extra_folder);
 // Keeps the checks whose names contain one of the filters. Throws Error if a filter matches nothing.
 void keep_matching(Suite& suite, const Strings& filters);
 
-}  // namespace gpubuild
+}  // namespace gpubuild::smoke

@@ -2,27 +2,11 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 from driver import PROGRAM, ids, write
-from stand_ins import isolate
+from projects import PLAIN_SETUP, assert_ends, make_project, statuses
 
-KERNEL = """__global__ void fill(float* out) { *out = 1; }
-extern "C" void launch(float* out) { fill<<<1, 1>>>(out); }
-"""
-MODULE = """#include <Python.h>
-extern "C" void launch(float*);
-void (*keep)(float*) = launch;
-static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_core"};
-PyMODINIT_FUNC PyInit__core() { return PyModule_Create(&definition); }
-"""
-PLAIN_SETUP = """import os, subprocess
-from setuptools import Extension, setup
-subprocess.run("nvcc -Xcompiler -fPIC -arch=sm_86 -c kernel.cu", shell=True, check=True)
-core = Extension("{name}._core", ["module.cpp"], extra_objects=["kernel.o"], libraries=["cudart"])
-setup(name="{name}", packages=["{name}"], ext_modules=[core])
-"""
 OLD_KERNEL = """#include <ATen/Dispatch.h>
 #include <ATen/core/Tensor.h>
 template <typename T> __global__ void fill(T* out) { *out = 1; }
@@ -39,29 +23,6 @@ setup(name="old", ext_modules=[core], cmdclass={"build_ext": BuildExtension})
 """
 
 
-def make_project(folder, setup, kernel=KERNEL, name="old"):
-    write(folder / "setup.py", setup)
-    write(folder / "kernel.cu", kernel)
-    write(folder / "module.cpp", MODULE)
-    write(folder / name / "__init__.py", "")
-    return folder
-
-
-def statuses(document):
-    return {step["name"]: step["status"] for step in document["steps"]}
-
-
-@pytest.fixture
-def wheels(gpubuild, installed):
-    isolate(gpubuild)
-    gpubuild.env |= {
-        "VIRTUAL_ENV": str(installed("torch")),
-        "PATH": "/usr/bin:/bin",
-        "TORCH_CUDA_ARCH_LIST": "8.6",
-    }
-    return installed("torch")
-
-
 def test_an_old_extension_fails_alone_and_builds_with_one_command(gpubuild, wheels, installed):
     project = make_project(gpubuild.folder / "old project", TORCH_SETUP, OLD_KERNEL)
     new_gcc = installed("gcc-16") / "bin/x86_64-conda-linux-gnu-"
@@ -73,7 +34,8 @@ def test_an_old_extension_fails_alone_and_builds_with_one_command(gpubuild, whee
     result = gpubuild("build", project)
 
     assert "device code for 8.6; loaded old._core" in result.stdout
-    assert "CXX and CC are replaced" in result.stdout
+    assert "are replaced" not in result.stdout
+    assert result.stdout.endswith(f"Done. Next: import torch, old._core in {project}\n")
     assert "kernel.cu" in result.stderr
     assert "TORCH_CHECK" in (project / "kernel.cu").read_text()
     assert "nvcc" in (project / ".gpubuild/build.log").read_text()
@@ -145,15 +107,6 @@ def test_install_adds_the_project_and_replaces_nothing(gpubuild, wheels):
         "import mine._core as m; print(m.__file__)",
     )
     assert where.stdout.startswith(str(gpubuild.folder / "first/mine"))
-
-
-def assert_ends(pid_file):
-    state = Path(f"/proc/{pid_file.read_text().strip()}/stat")
-    for _ in range(500):
-        if not state.exists() or ") Z " in state.read_text():
-            return
-        time.sleep(0.02)
-    pytest.fail("the build's child is still running")
 
 
 def test_an_interrupt_ends_the_build(gpubuild, wheels):

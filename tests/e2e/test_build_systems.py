@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from driver import ids, write
-from test_build import KERNEL, PLAIN_SETUP, make_project, statuses, wheels  # noqa: F401
+from projects import FIND_CUDA, KERNEL, PLAIN_SETUP, detail, make_project, statuses
 
 pytestmark = pytest.mark.usefixtures("wheels")
 
@@ -18,19 +18,6 @@ endif
 libk.so: kernel.cu
 \t$(COMPILE) -shared kernel.cu -o libk.so
 """
-FIND_CUDA = """cmake_minimum_required(VERSION 3.10)
-project(k CXX)
-option(K_WITH_CUDA "Use the GPU" OFF)
-set(CUDA_ARCH 61 CACHE STRING "")
-if(K_WITH_CUDA)
-  find_package(CUDA REQUIRED)
-  cuda_add_library(k SHARED kernel.cu OPTIONS -arch sm_${CUDA_ARCH})
-endif()
-"""
-
-
-def detail(document, step):
-    return next(s["detail"] for s in document["steps"] if s["name"] == step)
 
 
 def finding(document, wanted):
@@ -83,7 +70,8 @@ def test_a_project_that_compiles_on_import_is_patched_and_told_how_to_run(gpubui
 
 def test_a_tree_without_a_build_is_refused(gpubuild):
     write(gpubuild.folder / "p/kernel.cu", KERNEL)
-    assert "name the build command" in gpubuild("build", "p", code=2).stderr
+    write(gpubuild.folder / "p/compile.sh", "nvcc kernel.cu\n")
+    assert "gpubuild build -- bash compile.sh" in gpubuild("build", "p", code=2).stderr
 
 
 @pytest.mark.parametrize(("setup", "code"), [("ext_modules = ['deps/glm/include']", 1), ("ext_modules", 0)])
@@ -117,6 +105,8 @@ def test_an_opencl_project_needs_its_llvm_and_no_toolkit(gpubuild):
     document = gpubuild.json("doctor", "p", CLANG_HOME=llvm, VIRTUAL_ENV="")
     assert document["toolchain"] is None
     assert "opencl-project" in ids(document)
+    steps = statuses(gpubuild.json("setup", "p", CLANG_HOME=llvm, VIRTUAL_ENV=""))
+    assert steps == {"detect": "passed", "env": "skipped", "patch": "passed", "smoke": "skipped"}
 
 
 @pytest.mark.parametrize(
@@ -169,12 +159,74 @@ Makefile.config:
     assert prebuilt.stat().st_mtime_ns == time
 
 
-def test_a_rule_without_sources_leaves_no_stale_program(gpubuild):
-    write(gpubuild.folder / "p/Makefile", "app:\n\tnvcc k.cu -o app\n")
-    write(gpubuild.folder / "p/k.cu", KERNEL + "int main() {}\n")
-    gpubuild("run", "--", "make", "-C", "p")
-    assert "make keeps app" in gpubuild("build", "p", "--quick", code=2).stderr
-    (gpubuild.folder / "p/app").unlink()
-    for arch in ("8.6", "9.0"):
-        document = gpubuild.json("build", "p", "--quick", "--arch", arch)
-        assert detail(document, "verify") == f"device code for {arch} in app"
+@pytest.mark.parametrize(
+    "makefile",
+    [
+        "OUT = app\n$(OUT):\n\tnvcc -DV=$(V) k.cu -o $@\n",
+        "app: k.o\n\tnvcc k.o -o app\nk.o:\n\tnvcc -DV=$(V) -c k.cu\n",
+        "app: ../k.co\n\tcp $< k.o && nvcc k.o -o app\n../k.co: k.cu\n\tnvcc -DV=$(V) -c $< -o $@\n",
+        "app: done\n\tnvcc libk.a -o app\ndone: k.cu\n\tnvcc -DV=$(V) -lib $< -o libk.a && touch done\n",
+    ],
+    ids=["no-source", "object-without-source", "object-outside", "stamp"],
+)
+def test_another_option_leaves_nothing_stale(gpubuild, makefile):
+    write(gpubuild.folder / "p/Makefile", makefile)
+    source = write(gpubuild.folder / "p/k.cu", KERNEL + "int main() { return V; }\n")
+    written = source.stat().st_mtime_ns
+    gpubuild("run", "--", "make", "-C", "p", "V=1")
+    for value in (2, 3):
+        gpubuild("build", "p", "--quick", "--option", f"V={value}")
+        gpubuild.shell("p/app", code=value)
+    gpubuild("build", "p", "--quick", "--option", "V=typo", code=2)
+    gpubuild.shell("p/app", code=3)
+    assert source.stat().st_mtime_ns == written
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "Makefile",
+            "all: tool libk.so\ntool: tool.c\n\tcc $< -o $@\nlibk.so: k.cu\n\tnvcc -shared -Xcompiler -fPIC $< -o $@\n",
+        ),
+        (
+            "CMakeLists.txt",
+            "cmake_minimum_required(VERSION 3.20)\nproject(p C CUDA)\nadd_executable(tool tool.c)\nadd_library(k SHARED k.cu)\n",
+        ),
+    ],
+    ids=["make", "cmake"],
+)
+def test_a_later_build_judges_its_own_products_and_no_others(gpubuild, name, text):
+    project = gpubuild.folder / "p"
+    write(project / name, text)
+    write(project / "k.cu", KERNEL)
+    gpubuild("run", "--", "nvcc", "-arch=sm_100", "-lib", "k.cu", "-o", "libvendored.a", cwd=project)
+    for code in (0, 1, None):
+        if code is not None:
+            write(project / "tool.c", f"int main() {{ return {code}; }}\n")
+        verified = detail(gpubuild.json("build", "p", "--quick", "--arch", "9.0a"), "verify")
+        assert verified.startswith("device code for 9.0a in ")
+        assert verified.endswith("libk.so")
+    assert ids(gpubuild.json("build", "p", "--quick", "--", "true", code=1), "error") == ["nothing-built"]
+
+
+def test_code_for_one_chip_does_not_count_for_its_neighbour(gpubuild):
+    write(gpubuild.folder / "p/k.cu", KERNEL)
+    command = [
+        "nvcc",
+        "-gencode",
+        "arch=compute_100a,code=[sm_100a,compute_100a]",
+        "-lib",
+        "k.cu",
+        "-o",
+        "k.a",
+    ]
+    document = gpubuild.json("build", "p", "--quick", "--arch", "10.3", "--", *command, code=1)
+    assert ids(document, "error") == ["no-kernel-image"]
+
+
+def test_a_library_that_is_not_linked_has_the_id_that_explain_gives(gpubuild):
+    setup = PLAIN_SETUP.format(name="old").replace(', libraries=["cudart"]', "")
+    document = gpubuild.json("build", make_project(gpubuild.folder / "p", setup), "--quick", code=1)
+    log = write(gpubuild.folder / "log", finding(document, "cuda-library-not-linked")["evidence"])
+    assert ids(gpubuild.json("explain", log)) == ["cuda-library-not-linked"]

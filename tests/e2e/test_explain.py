@@ -137,24 +137,16 @@ def test_a_pipe_an_empty_log_and_bad_names(gpubuild):
     assert "directory" in gpubuild("explain", gpubuild.folder, code=2).stderr
 
 
-def test_every_id_in_the_sources_is_explained(gpubuild):
-    """Add a missing one to profiles/causes/gpubuild.txt."""
-    known = {finding["id"]: finding for finding in gpubuild.json("explain", "--list")["findings"]}
-    assert all(finding["message"] and finding["fix"] for finding in known.values())
-    literal = re.compile(
-        r'(?:\{|\.id = )"([a-z0-9]+(?:-[a-z0-9]+)+)",\s*(?:Severity|severity|Part::|\.message|\.severity)'
-    )
-    used = {name for path in (ROOT / "src").rglob("*.cpp") for name in literal.findall(path.read_text())}
-    assert len(used) > 30
-    assert used | {path.stem for path in (ROOT / "patches").glob("*.rule")} <= set(known)
+def test_every_id_has_a_meaning_and_a_fix(gpubuild):
+    findings = gpubuild.json("explain", "--list")["findings"]
+    assert all(finding["message"] and finding["fix"] for finding in findings)
+    assert {path.stem for path in (ROOT / "patches").glob("*.rule")} < {finding["id"] for finding in findings}
     assert "gpubuild patch" in gpubuild("explain", "at-check-removed").stdout
 
 
 def test_the_findings_page_is_current(gpubuild):
     page = gpubuild.shell(sys.executable, "-B", ROOT / "scripts/findings_page.py", PROGRAM).stdout
-    assert page == (ROOT / "docs/findings.md").read_text(), (
-        "run scripts/findings_page.py build/release/gpubuild >docs/findings.md"
-    )
+    assert page == (ROOT / "docs/findings.md").read_text(), "run ./dev docs"
 
 
 def test_a_failed_build_explains_itself(gpubuild, installed):

@@ -87,9 +87,11 @@ def test_the_plan_is_the_smallest_that_works(machine):
     assert goals(machine, "--cuda", "12.8")[0].startswith("Install CUDA 12.8 from")
     for name in ("gcc", "g++"):
         (system / "usr/bin" / name).unlink()
-    assert goals(machine)[0].startswith("Install CUDA 12.4 and gcc 11 from")
+    (system / "libstdc++.so.6").symlink_to("/usr/lib/x86_64-linux-gnu/libstdc++.so.6.0.30")
+    machine.env["LD_LIBRARY_PATH"] = str(system)
+    assert goals(machine)[0].startswith("Install CUDA 12.4 and gcc 12 from")
     shutil.copytree(machine.folder / "package", system / "usr/local/cuda-12.4")
-    assert goals(machine)[0].startswith("Install gcc 11 from")
+    assert goals(machine)[0].startswith("Install gcc 12 from")
 
 
 def test_without_conda_it_uses_wheels_where_they_have_nvcc(machine):

@@ -44,7 +44,8 @@ def test_an_extension_built_against_another_pytorch(gpubuild, site):
     assert not {"torch-abi-mismatch", "command-failed"} & set(found(gpubuild, "p"))
 
 
-def test_build_isolation_and_an_old_libstdcxx(gpubuild, root, site):
+@pytest.mark.usefixtures("site")
+def test_build_isolation_and_an_old_libstdcxx(gpubuild, root):
     assert not {"build-isolation-no-torch", "libstdcxx-too-old"} & set(found(gpubuild, "p"))
     write(
         gpubuild.folder / "p/pyproject.toml",
@@ -52,7 +53,6 @@ def test_build_isolation_and_an_old_libstdcxx(gpubuild, root, site):
     )
     (root / "venv/lib/libstdc++.so.6").symlink_to(write(root / "venv/lib/libstdc++.so.6.0.24", ""))
     assert {"build-isolation-no-torch", "libstdcxx-too-old"} <= set(found(gpubuild, "p"))
-    assert site.exists()
 
 
 def test_a_cmake_cache_of_another_toolkit(gpubuild, root):

@@ -158,6 +158,32 @@ def test_only_nvcc_gets_the_old_compiler(gpubuild, old_cuda, name, text, program
     assert gpubuild("run", "--cuda", old_cuda, "--", folder / program).stdout == "16 12"
 
 
+def test_cmake_links_a_cuda_program_with_the_newer_compiler(gpubuild, old_cuda):
+    lines = [
+        "add_library(p SHARED p.cpp)",
+        "target_compile_options(p PRIVATE -std=c++23)",
+        "add_executable(app k.cu)",
+    ]
+    files = {
+        "p.cpp": '#include <print>\nvoid say() { std::print("{}", 1.5); }\n',
+        "k.cu": KERNEL + "void say();\nint main() { say(); }\n",
+    }
+    folder = project(
+        gpubuild, files | {"CMakeLists.txt": cmake_lists(*lines, "target_link_libraries(app p)")}
+    )
+    build(gpubuild, old_cuda)
+    assert gpubuild.shell(folder / "build-gpubuild/app").stdout == "1.5"
+
+
+def test_ccache_notices_a_compiler_that_changed_behind_the_scripts(gpubuild, new_cuda):
+    write(gpubuild.folder / "a.cpp", "int main() { return __GNUC__; }\n")
+    for series, real in ((12, "/usr/bin/g++"), (16, shutil.which("g++"))):
+        compiler = script(gpubuild.folder / "other/g++", f'exec {real} "$@"')
+        script(compiler.with_name("gcc"), f'exec {real} "$@"')
+        options = ["--cuda", new_cuda, "--host-compiler", compiler]
+        gpubuild("run", *options, "--", "sh", "-c", "ccache g++ -c a.cpp && g++ a.o && ./a.out", code=series)
+
+
 def test_the_settings_for_two_compilers_change_nothing_the_second_time(gpubuild, old_cuda):
     first = gpubuild.json("env", "--cuda", old_cuda)["variables"]
     second = gpubuild.json("env", "--cuda", old_cuda, **first)
@@ -173,6 +199,12 @@ def test_source_that_only_the_old_compiler_takes_is_built_with_it(gpubuild, old_
     assert "all with gcc 12.2.0, since gcc 16" in build(gpubuild, old_cuda)["steps"][2]["detail"]
     made = (folder / "app").stat().st_mtime_ns
     build(gpubuild, old_cuda)
+    assert (folder / "app").stat().st_mtime_ns == made
+    write(folder / "old.c", "typo")
+    assert (
+        "building again with gcc"
+        not in gpubuild("build", "p", "--quick", "--arch", "9.0", "--cuda", old_cuda, code=2).stderr
+    )
     assert (folder / "app").stat().st_mtime_ns == made
 
 
@@ -212,7 +244,8 @@ def test_cmakes_refusal_of_modules_is_explained(gpubuild, new_cuda):
 
 @pytest.mark.parametrize("compiler", ["12", "16"])
 def test_pruning_keeps_the_functions_that_the_library_defines_as_friends(gpubuild, new_cuda, compiler):
-    source = """#include <regex>
+    source = """#include <iostream>
+#include <regex>
 #include <variant>
 std::variant<int, float> value = 7;
 extern "C" int get(const char* pattern) { return std::get<int>(value) + std::regex_match("a", std::regex(pattern)); }
@@ -227,11 +260,18 @@ extern "C" int get(const char* pattern) { return std::get<int>(value) + std::reg
     assert gpubuild.shell("python3", "-c", code).stdout == "8\n"
 
 
-@pytest.mark.parametrize(("space", "errors"), [("std", ["module-does-not-load"]), ("host_program", [])])
+@pytest.mark.parametrize(
+    ("declaration", "call", "errors"),
+    [
+        ("namespace std { void gone(); }", "std::gone()", ["module-does-not-load"]),
+        ("void in_the_program();", "in_the_program()", []),
+        ("struct A; namespace std { template <class T> void own(); }", "std::own<A>()", []),
+    ],
+)
 def test_a_library_may_leave_symbols_to_its_program_but_not_the_standard_librarys(
-    gpubuild, new_cuda, space, errors
+    gpubuild, new_cuda, declaration, call, errors
 ):
-    source = f"namespace {space} {{ void gone(); }}\nvoid f() {{ {space}::gone(); throw 1; }}\n"
+    source = f"{declaration}\nvoid f() {{ {call}; throw 1; }}\n"
     makefile = "libv.so:\n\tnvcc -shared -Xcompiler -fPIC k.cu -o $@\n"
     project(gpubuild, {"Makefile": makefile, "k.cu": KERNEL + source})
     assert ids(build(gpubuild, new_cuda, code=len(errors)), "error") == errors

@@ -83,23 +83,23 @@ def test_the_pinned_archives_are_unpacked_to_their_headers(gpubuild):
     """With stand-ins under the real archives' names, in a copy that pins the stand-ins' hashes."""
     third_party = shutil.copytree(ROOT / "third_party", gpubuild.folder / "source")
     rows = [row.split() for row in (third_party / "releases.txt").read_text().splitlines() if row[0] != "#"]
-    tops = ["CLI11-{}", "json-{}", "spdlog-{}", "fmt-{}", "xxHash-{}", "boost_{}"]
+    tops = ["CLI11-{}", "json-{}", "spdlog-{}", "fmt-{}", "xxHash-{}", "boost_{}", "toml11-{}"]
     for row, top in zip(rows, tops, strict=True):
         top = top.format(row[1].replace(".", "_") if "boost" in top else row[1])
-        write(
-            gpubuild.folder / top / row[2] / "a.h"
-            if row[2] != "xxhash.h"
-            else gpubuild.folder / top / row[2],
-            "",
-        )
+        write(gpubuild.folder / top / row[2].replace("*", ".hpp"), "")
         archive = f"{top}.tar.{row[3].rpartition('.')[2]}"
         gpubuild.shell("tar", "-cf", archive, top)
         row[4] = hashlib.sha256((gpubuild.folder / archive).read_bytes()).hexdigest()
     write(third_party / "releases.txt", "".join(" ".join(row) + "\n" for row in rows))
-    write(third_party / "show.cmake", 'include(pinned.cmake)\nmessage("${include_folders}")\n')
+    write(
+        third_party / "show.cmake",
+        'cmake_minimum_required(VERSION 4.4)\ninclude(pinned.cmake)\nmessage("${include_folders}")\n',
+    )
     command = [shutil.which("cmake"), f"-DGPUBUILD_ARCHIVES={gpubuild.folder}", "-P", "show.cmake"]
     folders = gpubuild.shell(*command, cwd=third_party).stderr.strip().split(";")
-    assert [os.listdir(folder) for folder in folders] == [[row[2].rpartition("/")[2]] for row in rows]
+    assert [os.listdir(folder) for folder in folders] == [
+        [row[2].rpartition("/")[2].replace("*", ".hpp")] for row in rows
+    ]
 
 
 def test_an_old_compiler_is_refused_in_one_sentence(gpubuild):

@@ -59,6 +59,4 @@ def test_every_rule_has_a_reason_and_an_example_that_it_acts_on():
 
 def test_the_rules_page_is_current(gpubuild):
     page = gpubuild.shell(sys.executable, ROOT / "scripts/rules_page.py", PROGRAM).stdout
-    assert page == (ROOT / "docs/rules.md").read_text(), (
-        "run scripts/rules_page.py build/release/gpubuild >docs/rules.md"
-    )
+    assert page == (ROOT / "docs/rules.md").read_text(), "run ./dev docs"

@@ -7,7 +7,7 @@ import xml.etree.ElementTree as xml
 import pytest
 from driver import ROOT, Gpubuild, ids, script, write
 from planted_faults import HANG, NAN, NONE, SUITE, UNWRITTEN, VICTIMS, WRONG, assert_caught, failures, plant
-from stand_ins import isolate, toolkit
+from stand_ins import isolate, nvcc_body, toolkit
 
 NEEDS_REAL_CUDA = ("bfloat16.", "half.", "voxel.", "cublas.", "cudnn.", "curand.", "large.")
 ON_CPU = [name for name in VICTIMS if not name.startswith(NEEDS_REAL_CUDA)]
@@ -119,7 +119,7 @@ def test_without_a_gpu_nothing_passes(own):
     document = own(groups={"own": GOOD}, STAND_IN_GPUS="", code=3)
     assert (outcomes(document), document["archs"]) == ({"own.good": "skipped"}, ["9.0+PTX"])
     assert own("--arch=7.5,8.0", groups={"own": GOOD}, STAND_IN_GPUS="", code=3)["archs"] == ["7.5", "8.0"]
-    assert ids(own(groups={"own": GOOD}, STAND_IN_GPUS="mismatch", code=1)) == ["driver-unusable"]
+    assert ids(own(groups={"own": GOOD}, STAND_IN_GPUS="mismatch", code=1)) == ["driver-not-working"]
     assert ids(own(groups={"own": check("x", "no;")}, STAND_IN_GPUS="", code=1)) == ["compile-failed"]
 
 
@@ -147,7 +147,7 @@ def test_without_a_toolkit_the_driver_is_still_tried(gpubuild, nvml, tmp_path):
     libraries = f"{nvml}:{tmp_path}/driver"
     document = gpubuild.json("smoke", LD_LIBRARY_PATH=libraries, STAND_IN_GPUS="90", code=1)
     assert list(failures(document)) == ["driver.ptx_kernel"]
-    assert {"suite-not-built", "driver-unusable"} <= set(ids(document, "error"))
+    assert {"suite-not-built", "driver-not-working"} <= set(ids(document, "error"))
 
     gpubuild("smoke", "--junit=smoke.xml", code=1)
     assert xml.parse(tmp_path / "smoke.xml").find(".//failure[@type='suite-not-built']") is not None
@@ -214,3 +214,22 @@ def test_the_manual_lists_every_group(gpubuild):
     }
     assert groups == {path.stem for path in SUITE.iterdir()} - {"harness"}
     assert [group for group in groups if f"`{group}`" not in manual] == []
+
+
+def test_setup_builds_the_suite_by_default(gpubuild):
+    isolate(gpubuild)
+    # Any program will do: without a GPU the suite is only built.
+    nvcc = 'while [ "$1" ]; do [ "$1" != -o ] || echo > "$2"; shift; done'
+    cuda = toolkit(gpubuild.folder / "cuda", "12.4.131")
+    script(cuda / "bin/nvcc", f"{nvcc_body('12.4.131')}\n{nvcc}")
+    steps = gpubuild.json("setup", "--cuda", cuda, "--arch", "8.6")["steps"]
+    assert steps[-1] == {
+        "name": "smoke",
+        "status": "skipped",
+        "detail": "built for 8.6, but no GPU is visible to run it on",
+    }
+    script(
+        cuda / "bin/nvcc",
+        f'{nvcc_body("12.4.131")}\n[ "$1" != -ccbin ] || {{ echo "No space left on device"; exit 1; }}',
+    )
+    assert ids(gpubuild.json("setup", "--cuda", cuda, "--arch", "8.6", code=1), "error") == ["disk-full"]

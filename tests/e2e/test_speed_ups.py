@@ -9,8 +9,7 @@ import time
 import pytest
 from driver import PROGRAM, script, write
 from machine_code import differing_functions, kernels, symbols
-from test_build import KERNEL, MODULE, assert_ends, wheels  # noqa: F401
-from test_build_systems import FIND_CUDA, detail
+from projects import FIND_CUDA, KERNEL, MODULE, assert_ends, detail
 
 pytestmark = pytest.mark.usefixtures("wheels")
 

@@ -45,6 +45,7 @@ SOME_LANES = [
     "for (int i = 0; i < n; ++i) if (p[threadIdx.x]) p[i] = sum(i); END",
     "if (threadIdx.x % 2) *p = sum(1); else *p = sum(2); END",
     "LOOP(i, n) { p[i] = sum(1); }",
+    "for (int i = threadIdx.x; i < n; i += 256) { if (*p) __syncthreads(); p[i] = sum(i); }",
     "*p = threadIdx.x ? sum(1) : 0;",
     "*p = threadIdx.x && sum(1);",
     "switch (threadIdx.x) { case 0: *p = sum(1); break; default: *p = sum(2); } END",

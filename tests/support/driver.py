@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("GPUBUILD", ROOT / "build/release/gpubuild"))
-DEV_HOME = Path(os.environ.get("GPUBUILD_DEV_HOME", "/nonexistent"))
+DEV_HOME = Path(os.environ.get("GPUBUILD_DEV_HOME") or "/nonexistent")
 MINGW_PREFIX = f"{DEV_HOME}/mingw/bin/x86_64-w64-mingw32-"
 
 

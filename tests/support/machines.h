@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "detect/inventory.h"
+#include "model/inventory.h"
 
 // Imagined machines for the pure stages.
 namespace gpubuild {

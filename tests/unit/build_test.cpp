@@ -2,35 +2,29 @@
 
 #include <random>
 
-#include "build/binary.h"
-#include "build/build_log.h"
-#include "build/job.h"
-#include "build/products.h"
+#include "builder/job.h"
+#include "builder/log.h"
+#include "doctor/binary.h"
 
 namespace gpubuild {
 namespace {
 
-TEST(Jobs, FitCoresAndMemory) {
-  constexpr std::uint64_t gib = 1 << 30;
-  EXPECT_EQ(parallel_jobs(16, 128 * gib, true), 16);
-  EXPECT_EQ(parallel_jobs(16, 8 * gib, true), 2);
-  EXPECT_EQ(parallel_jobs(16, 8 * gib, false), 8);
-  EXPECT_EQ(parallel_jobs(16, 0, true), 1);
-  EXPECT_EQ(parallel_fast_jobs(16, 8 * gib, true), 5);
-  EXPECT_EQ(parallel_fast_jobs(16, 8 * gib, false), 8);
+TEST(Jobs, NeverPassTheCoresOrOverfillMemory) {
+  std::mt19937_64 random(6);
+  for (int round = 0; round < 1000; ++round) {
+    const int cores = 1 + static_cast<int>(random() % 64);
+    const std::uint64_t memory = random() % (std::uint64_t{256} << 30);
+    const int jobs = parallel_jobs(cores, memory, true);
+    EXPECT_TRUE(jobs >= 1 && jobs <= cores);
+    EXPECT_TRUE(jobs == 1 || jobs * 2'900'000'000U <= memory) << memory;
+    EXPECT_GE(parallel_jobs(cores, memory, true, true), jobs);
+  }
 }
 
 TEST(Progress, NamesTheFile) {
   EXPECT_EQ(progress_of("[3/9] /x/nvcc -MF a.d -I/y -c -c /src/nms.cu -o nms.o"), "[3/9] nms.cu");
   EXPECT_EQ(progress_of("[ 50%] Linking CUDA executable k"), "[ 50%] Linking CUDA executable k");
   EXPECT_EQ(progress_of("[warning] something"), "");
-}
-
-TEST(Products, AreWhatChangedOrElseEverything) {
-  const BinaryStamps before{{"old.so", "1"}, {"same.so", "1"}};
-  EXPECT_EQ(products_between(before, {{"new.so", "1"}, {"old.so", "2"}, {"same.so", "1"}}, ""),
-            (Strings{"new.so", "old.so"}));
-  EXPECT_EQ(products_between(before, before, ""), (Strings{"old.so", "same.so"}));
 }
 
 TEST(Binary, ReadsTheRuntimesMajorVersion) {

@@ -3,8 +3,8 @@
 #include <random>
 
 #include "base/quoting.h"
-#include "compile/plan.h"
-#include "compile/slots.h"
+#include "launcher/invocation.h"
+#include "launcher/settings.h"
 #include "support/scratch.h"
 
 namespace gpubuild {

@@ -1,12 +1,11 @@
 #include <gtest/gtest.h>
 
 #include "base/error.h"
-#include "detect/compiler_names.h"
+#include "detect/gpus.h"
 #include "detect/headers.h"
-#include "detect/inventory_json.h"
-#include "detect/variable_names.h"
-#include "detect/visible_devices.h"
-#include "report/redaction.h"
+#include "model/inventory.h"
+#include "model/tool_names.h"
+#include "report/ci.h"
 #include "support/machines.h"
 
 namespace gpubuild {

@@ -4,10 +4,10 @@
 #include <random>
 
 #include "base/error.h"
-#include "patch/from_diff/splice.h"
+#include "patch/diff/hunks.h"
 #include "patch/line_diff.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 Spliced apply_diff(const std::string& content, const std::string& diff, const std::string& path = "a.c") {
@@ -19,7 +19,7 @@ Spliced apply_hunks(const std::string& content, const std::string& hunks, const 
 }
 
 std::string refusal(const Spliced& spliced) {
-  return spliced.content || spliced.findings.empty() ? "none" : spliced.findings[0].id;
+  return spliced.content || spliced.findings.empty() ? "none" : spliced.findings[0].id.str();
 }
 
 // As a web page shows it: without blank lines, and with each run of spaces as one.
@@ -67,17 +67,20 @@ TEST(FromDiff, AnIntactDiffGivesItsResultExactly) {
 
 TEST(FromDiff, APasteOnADriftedFileGivesItsResultWhitespaceAsideAndOnlyOnce) {
   std::mt19937 random(2);
+  int ambiguous = 0;
   for (int round = 0; round < 400; ++round) {
     const auto [old_text, new_text] = random_change(random, true);
     const std::string diff = pasted(unified_diff({"a.c", old_text, new_text}));
     const Spliced spliced = apply_diff("one\ntwo\n" + old_text, diff);
     if (refusal(spliced) == "diff-ambiguous") {
-      continue;  // a hunk whose context was all blank
+      ++ambiguous;  // a hunk whose context was all blank
+      continue;
     }
     ASSERT_EQ(pasted(spliced.content.value_or("refused")), pasted("one\ntwo\n" + new_text))
         << old_text << diff;
     EXPECT_FALSE(apply_diff(*spliced.content, diff).content) << diff;
   }
+  EXPECT_LT(ambiguous, 40);
 }
 
 TEST(FromDiff, AMangledDiffIsAppliedOrRefused) {
@@ -132,8 +135,8 @@ TEST(FromDiff, RestoresIndentationButDoesNotGuessPythons) {
 TEST(FromDiff, WarnsWhenContextHasChanged) {
   const Spliced spliced = apply_hunks("other\nb\nc\nd\n", "@@ -1,4 +1,4 @@\n a\n b\n-c\n+e\n d\n");
   EXPECT_EQ(spliced.content, "other\nb\ne\nd\n");
-  EXPECT_EQ(spliced.findings.at(0).id, "diff-context-differs");
+  EXPECT_EQ(spliced.findings.at(0).id.str(), "diff-context-differs");
 }
 
 }  // namespace
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

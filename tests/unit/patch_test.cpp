@@ -12,7 +12,7 @@
 #include "platform/files.h"
 #include "support/scratch.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 using testing::ElementsAre;
@@ -260,4 +260,4 @@ TEST(PatchProperties, ASecondRunChangesNothingAndRevertRestoresEveryByte) {
 }
 
 }  // namespace
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

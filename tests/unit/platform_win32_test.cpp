@@ -5,12 +5,11 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "platform/batch_file.h"
 #include "platform/file_lock.h"
 #include "platform/files.h"
 #include "platform/host.h"
 #include "platform/process.h"
-#include "platform/registry.h"
+#include "platform/windows_only.h"
 #include "support/scratch.h"
 
 namespace gpubuild {

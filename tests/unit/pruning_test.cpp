@@ -1,4 +1,4 @@
-#include "compile/pruning.h"
+#include "launcher/prune/pruning.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -7,9 +7,9 @@
 #include <random>
 
 #include "base/error.h"
-#include "compile/preprocessed.h"
+#include "launcher/prune/preprocessed.h"
 
-namespace gpubuild {
+namespace gpubuild::prune {
 namespace {
 
 using testing::HasSubstr;
@@ -134,6 +134,12 @@ TEST(Pruning, HollowsSeldomUsedFunctionsUnlessAskedNotToOrTheProjectUsesThem) {
   EXPECT_THAT(prune(unit(library, "c10::IValue x = f();", header)), HasSubstr("body"));
 }
 
+TEST(Pruning, GivesEachStandInASignatureOfItsOwn) {
+  const std::string library = "struct A {}; namespace n { void swap(A&); } void swap(A&, A&); using n::swap;";
+  EXPECT_THAT(prune(unit(library, "void f(int a) { swap(a); }")),
+              AllOf(HasSubstr("no_such_type_1"), HasSubstr("no_such_type_2")));
+}
+
 TEST(Pruning, RefusesBracketsThatDoNotPairUpOrNestWithoutEnd) {
   EXPECT_THROW(prune(unit("void f() {", "")), Error);
   EXPECT_THROW(prune(unit("(]", "")), Error);
@@ -179,4 +185,4 @@ TEST(Preprocessed, ListsTheFilesThatAreEntered) {
 }
 
 }  // namespace
-}  // namespace gpubuild
+}  // namespace gpubuild::prune

@@ -5,21 +5,21 @@
 #include <algorithm>
 #include <random>
 
-#include "diagnose/checks.h"
+#include "doctor/checks/checks.h"
 #include "support/machines.h"
 
 namespace gpubuild {
 namespace {
 
 // "12.9 gcc 13", or the ids of the errors.
-std::string choice(const Inventory& inventory, const Pins& pins = {}, const Needs& needs = {}) {
-  const Resolution resolution = resolve(inventory, needs, pins);
+std::string choice(const Inventory& inventory, const Pins& pins = {}, const Project& project = {}) {
+  const Resolution resolution = resolve(inventory, project, pins);
   if (const std::optional<Toolchain>& toolchain = resolution.toolchain) {
     return toolchain->cuda.version.first(2).str() + " gcc " + toolchain->host.version.first(1).str();
   }
   Strings ids;
   for (const Finding& finding : resolution.findings) {
-    ids.push_back(finding.id);
+    ids.push_back(finding.id.str());
   }
   return join(ids, " ");
 }
@@ -63,7 +63,7 @@ TEST(Resolve, TrustsTheHeaderOfAReleaseThatItHasNeverHeardOf) {
 
 TEST(Resolve, NamesTheSmallestChange) {
   const Finding finding = first_finding(machine({cuda_12_4()}, {gcc(14)}));
-  EXPECT_EQ(finding.id, "gcc-too-new");
+  EXPECT_EQ(finding.id.str(), "gcc-too-new");
   EXPECT_TRUE(finding.fix.starts_with("install gcc 13: sudo apt install g++-13")) << finding.fix;
   EXPECT_TRUE(finding.fix.contains("or install CUDA 13.")) << finding.fix;
   EXPECT_EQ(first_finding(machine({cuda_12_4()}, {gcc(14), gcc(12)}), {.host_compiler = "14"}).fix,
@@ -80,7 +80,7 @@ TEST(Resolve, SuggestsOnlyAToolkitThatWouldWork) {
 
 TEST(Resolve, AnUnmetPinListsWhatIsInstalled) {
   const Finding finding = first_finding(machine({cuda_12_4()}, {gcc(12)}), {.cuda = "12.40"});
-  EXPECT_EQ(finding.id, "pin-not-met");
+  EXPECT_EQ(finding.id.str(), "pin-not-met");
   EXPECT_EQ(finding.evidence, "installed: CUDA 12.4.131 (/opt/cuda-12.4)");
 }
 
@@ -123,7 +123,7 @@ TEST(Resolve, ReplacesAVariableThatCannotWorkAndSaysWhy) {
             "CUDA_HOME is replaced: PyTorch 2.10.0 needs CUDA 12, not 13.0");
   inventory.toolkits[0].origins.clear();
   inventory.variables.set("CUDA_HOME", ":/opt/cuda-13.0");
-  EXPECT_EQ(first_finding(inventory).id, "cuda-home-malformed");
+  EXPECT_EQ(first_finding(inventory).id.str(), "cuda-home-malformed");
 }
 
 TEST(Resolve, TheDriverLimitsOnlyWhatWillRunHere) {
@@ -141,7 +141,7 @@ TEST(Resolve, TakesArchitecturesFromTheStrongestSource) {
   EXPECT_EQ(archs(inventory), "8.6, 9.0");
   inventory.variables.set("TORCH_CUDA_ARCH_LIST", "6.0;8.0");
   EXPECT_EQ(archs(inventory), "8.6, 9.0");
-  EXPECT_EQ(first_finding(inventory).id, "arch-removed-from-toolkit");
+  EXPECT_EQ(first_finding(inventory).id.str(), "arch-removed-from-toolkit");
   inventory.variables.set("TORCH_CUDA_ARCH_LIST", "Ampere");
   EXPECT_EQ(archs(inventory), "8.0, 8.6+PTX");
   EXPECT_EQ(archs(inventory, {.archs = {{75}}}), "7.5");
@@ -186,23 +186,24 @@ TEST(Resolve, FindsAWorkingSetExactlyWhenOneExistsAndAccountsForTheRest) {
       EXPECT_EQ(resolution.rejected.size() + 2, inventory.toolkits.size() + inventory.compilers.size());
     }
     for (const Finding& finding : resolution.findings) {
-      EXPECT_FALSE(finding.fix.empty()) << finding.id;
+      EXPECT_FALSE(finding.fix.empty()) << finding.id.str();
     }
   }
 }
 
-Strings errors_of(const Inventory& inventory, const Needs& needs, bool require_gpu = false) {
+Strings errors_of(const Inventory& inventory, const Project& project, bool require_gpu = false) {
   Strings ids;
-  for (const Finding& finding : check_machine(inventory, needs, resolve(inventory, needs, {}), require_gpu)) {
+  for (const Finding& finding :
+       check_machine(inventory, project, resolve(inventory, project, {}), require_gpu)) {
     if (finding.severity == Severity::Error) {
-      ids.push_back(finding.id);
+      ids.push_back(finding.id.str());
     }
   }
   return ids;
 }
 
 TEST(Checks, FailOnlyWhatTheProjectNeeds) {
-  const Needs extension{.folder = "/p", .torch = TorchUse::Required};
+  const Project extension{.folder = "/p", .torch = TorchUse::Required};
   Inventory inventory = with_torch(machine({cuda_12_9()}, {gcc(12)}), {12, 9});
   EXPECT_EQ(errors_of(inventory, extension), Strings());
   EXPECT_EQ(errors_of(inventory, extension, true), Strings{"no-gpu"});

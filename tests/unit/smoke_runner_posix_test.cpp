@@ -5,7 +5,7 @@
 #include "platform/host.h"
 #include "smoke/runner.h"
 
-namespace gpubuild {
+namespace gpubuild::smoke {
 namespace {
 
 using testing::ElementsAre;
@@ -20,7 +20,7 @@ Strings outcomes(const std::string& body, const Strings& checks = {"a", "b"}, in
       checks, std::chrono::milliseconds(hang_limit), run);
   Strings seen;
   for (const CheckResult& result : run.results) {
-    seen.emplace_back(result.cause.empty() ? name_of(result.status) : result.cause);
+    seen.emplace_back(result.cause.empty() ? std::string(name_of(result.status)) : result.cause.str());
   }
   return seen;
 }
@@ -67,4 +67,4 @@ TEST(SmokeRunner, EachCheckGetsTheResultOfItsOwnFate) {
 }
 
 }  // namespace
-}  // namespace gpubuild
+}  // namespace gpubuild::smoke

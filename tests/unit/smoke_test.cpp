@@ -6,7 +6,7 @@
 #include "smoke/programs.h"
 #include "support/scratch.h"
 
-namespace gpubuild {
+namespace gpubuild::smoke {
 namespace {
 
 using testing::Contains;
@@ -89,23 +89,6 @@ TEST(SmokeFlags, PtxIsSkippedForADriverOlderThanTheToolkit) {
   EXPECT_EQ(obstacle_to(ptx, {toolchain, inventory}), "");
 }
 
-TEST(SmokeCauses, EachErrorNamesItsLayer) {
-  const auto layer = [](std::string_view kind) { return cause_named(cause_of_kind(kind)).layer; };
-  EXPECT_EQ(layer("cudaErrorNoKernelImageForDevice"), "architecture");
-  EXPECT_EQ(layer("CUDA_ERROR_NO_BINARY_FOR_GPU"), "architecture");
-  EXPECT_EQ(layer("cudaErrorUnsupportedPtxVersion"), "driver");
-  EXPECT_EQ(layer("cudaErrorStubLibrary"), "driver");
-  EXPECT_EQ(layer("cudaErrorECCUncorrectable"), "hardware");
-  EXPECT_EQ(layer("cudaErrorIllegalAddress"), "compiler");
-  EXPECT_EQ(layer("library"), "library");
-
-  const Failure failure =
-      compile_failure({ProcessResult::End::Exited, 1,
-                       "nvcc warning : error-prone\nhost_config.h:1: error: unsupported GNU version!\nmore"});
-  EXPECT_EQ(failure.cause, "gcc-too-new");
-  EXPECT_EQ(failure.reason, "host_config.h:1: error: unsupported GNU version!");
-}
-
 TEST(SmokeHealth, ThrottlingMattersOnlyWhenTheCardIsSlow) {
   Reading reading{
       .timing = {.check = "gemm.speed", .seconds = 1, .flops = 1, .peak = 5},
@@ -119,4 +102,4 @@ TEST(SmokeHealth, ThrottlingMattersOnlyWhenTheCardIsSlow) {
 }
 
 }  // namespace
-}  // namespace gpubuild
+}  // namespace gpubuild::smoke

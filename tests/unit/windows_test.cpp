@@ -4,18 +4,18 @@
 #include <random>
 
 #include "base/error.h"
+#include "detect/detectors.h"
 #include "detect/headers.h"
-#include "detect/inventory_json.h"
-#include "detect/msvc_paths.h"
-#include "detect/studio_records.h"
-#include "detect/variable_names.h"
-#include "detect/windows_facts.h"
-#include "diagnose/windows_checks.h"
-#include "env/cmd_script.h"
+#include "detect/windows/msvc_paths.h"
+#include "doctor/checks/checks.h"
 #include "env/shells.h"
-#include "env/windows_settings.h"
+#include "env/windows/cmd_script.h"
+#include "env/windows/settings.h"
+#include "model/compatibility.h"
+#include "model/inventory.h"
+#include "model/tool_names.h"
+#include "model/windows_facts.h"
 #include "platform/windows_launch.h"
-#include "resolve/compatibility.h"
 #include "resolve/resolve.h"
 
 namespace gpubuild {
@@ -52,7 +52,7 @@ Inventory pc(const Version& cuda, const std::vector<Version>& toolsets, const Ve
 // The toolset, or else the id of the error.
 std::string outcome(const Inventory& inventory, const Pins& pins = {}) {
   const Resolution resolution = resolve(inventory, {}, pins);
-  return resolution.toolchain ? resolution.toolchain->host.version.str() : resolution.findings.at(0).id;
+  return resolution.toolchain ? resolution.toolchain->host.version.str() : resolution.findings.at(0).id.str();
 }
 
 TEST(Toolsets, PassBothGates) {
@@ -111,7 +111,7 @@ TEST(WindowsInventory, RoundTripsThroughJson) {
   EXPECT_EQ(toolchain.cmake_generator, "Visual Studio 17 2022");
   EXPECT_EQ(vcvarsall_arguments(toolchain), (Strings{"x64", "10.0.22621.0", "-vcvars_ver=14.38"}));
   EXPECT_EQ(read.subsystem, Subsystem::Cygwin);
-  EXPECT_EQ(check_windows(read, {}, {}).at(0).id, "gnu-link-hides-msvc");
+  EXPECT_EQ(check_windows(read, {}, {}).at(0).id.str(), "gnu-link-hides-msvc");
 }
 
 TEST(WindowsFacts, ComeFromHeadersRecordsAndPaths) {

@@ -4,8 +4,7 @@ import json
 import subprocess
 
 import pytest
-from driver import MINGW_PREFIX
-from driver import ids
+from driver import MINGW_PREFIX, ids
 from layouts import cl, vcvarsall
 from wine import BUILD, PROGRAM
 

@@ -5,12 +5,12 @@
 #include <span>
 
 #include "base/arch.h"
-#include "patch/branches.h"
+#include "model/compatibility.h"
 #include "patch/job.h"
 #include "patch/rewriters/registry.h"
 #include "patch/script_flags.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 // An option that names architectures, in the words first ... last.
@@ -49,78 +49,9 @@ std::vector<ArchFlag> arch_flags(const std::vector<ScriptWord>& words) {
   return flags;
 }
 
-}  // namespace
-
-void change_flags(Job& job) {
-  const std::vector<ScriptWord> words = script_words(job.source);
-  std::vector<bool> removed(words.size());
-  for (const auto& [old_flag, new_flag] : job.step.table) {
-    const std::vector<std::string_view> globs = split(old_flag, " ");
-    for (std::size_t first = 0; first + globs.size() <= words.size(); ++first) {
-      const auto found = std::span(words).subspan(first, globs.size());
-      if (!std::ranges::equal(globs, found, glob_matches, {}, &ScriptWord::text) ||
-          !job.admits({.span = {found[0].token, found[0].token + 1}})) {
-        continue;
-      }
-      std::fill_n(removed.begin() + static_cast<std::ptrdiff_t>(first), globs.size(), new_flag.empty());
-      if (!new_flag.empty()) {
-        job.editor.replace_bytes(found.back().begin, found.back().end(),
-                                 replace_all(new_flag, "*", found.back().text));
-      }
-    }
-  }
-  remove_words(job.source, words, removed, job.editor);
-}
-
-// For PyTorch the whole list goes, since it ignores TORCH_CUDA_ARCH_LIST while any such option is left.
-// Elsewhere each -gencode stands alone, and -arch and -code go together.
-void remove_dropped_arch_flags(Job& job) {
-  const std::vector<ScriptWord> words = script_words(job.source);
-  const std::vector<ArchFlag> flags = arch_flags(words);
-  const bool for_torch = job.source.language() == Language::Python && !job.tree.target().torch.empty();
-  const auto unit_of = [&](const ArchFlag& flag) {
-    const bool stands_alone = !for_torch && words[flag.first].text.contains("gen");
-    return std::pair(words[flag.last].group, stands_alone ? flag.last : 0);
-  };
-  std::set<std::pair<int, std::size_t>> dropped;
-  for (const ArchFlag& flag : flags) {
-    if (!flag.archs.empty() && std::ranges::min(flag.archs) < oldest_arch(job.tree.target().cuda)) {
-      dropped.insert(unit_of(flag));
-    }
-  }
-  std::vector<bool> removed(words.size());
-  for (const ArchFlag& flag : flags) {
-    if (!flag.archs.empty() && dropped.contains(unit_of(flag))) {
-      removed[flag.first] = removed[flag.last] = true;
-    }
-  }
-  remove_words(job.source, words, removed, job.editor);
-}
-
-void add_ptx_to_arch_flags(Job& job) {
-  constexpr int hopper = 90;
-  const std::vector<ScriptWord> words = script_words(job.source);
-  const std::vector<ArchFlag> flags = arch_flags(words);
-  if (flags.empty() ||
-      std::ranges::any_of(flags, [](const ArchFlag& flag) { return flag.has_ptx || flag.archs.empty(); })) {
-    return;
-  }
-  const ArchFlag& newest =
-      *std::ranges::max_element(flags, {}, [](const ArchFlag& flag) { return flag.archs.back(); });
-  const ScriptWord& word = words[newest.last];
-  const std::string code = fmt::format("sm_{}", newest.archs.back());
-  if (newest.archs.back() < hopper && newest.archs.back() >= oldest_arch(job.tree.target().cuda) &&
-      word.text.ends_with(",code=" + code)) {
-    job.editor.replace_bytes(word.end() - code.size(), word.end(),
-                             fmt::format("[{},compute_{}]", code, newest.archs.front()));
-  }
-}
-
-namespace {
-
 void mend_arch_lists(Job& job, bool whole) {
   const Source& source = job.source;
-  const int oldest = oldest_arch(job.tree.target().cuda);
+  const int oldest = compatibility().oldest_arch(job.tree.target().cuda);
   for (const Match& match : job.matches) {
     Span list = match.captures.contains("list") ? match.captures.at("list") : Span();
     Strings kept;
@@ -159,6 +90,73 @@ void mend_arch_lists(Job& job, bool whole) {
 
 }  // namespace
 
+void change_flags(Job& job) {
+  const std::vector<ScriptWord> words = script_words(job.source);
+  std::vector<bool> removed(words.size());
+  for (const auto& [old_flag, new_flag] : job.step.table) {
+    const std::vector<std::string_view> globs = split(old_flag, " ");
+    for (std::size_t first = 0; first + globs.size() <= words.size(); ++first) {
+      const auto found = std::span(words).subspan(first, globs.size());
+      if (!std::ranges::equal(globs, found, glob_matches, {}, &ScriptWord::text) ||
+          !job.admits({.span = {found[0].token, found[0].token + 1}})) {
+        continue;
+      }
+      std::fill_n(removed.begin() + static_cast<std::ptrdiff_t>(first), globs.size(), new_flag.empty());
+      if (!new_flag.empty()) {
+        job.editor.replace_bytes(found.back().begin, found.back().end(),
+                                 replace_all(new_flag, "*", found.back().text));
+      }
+    }
+  }
+  remove_words(job.source, words, removed, job.editor);
+}
+
+// For PyTorch the whole list goes, since it ignores TORCH_CUDA_ARCH_LIST while any such option is left.
+// Elsewhere each -gencode stands alone, and -arch and -code go together.
+void remove_dropped_arch_flags(Job& job) {
+  const std::vector<ScriptWord> words = script_words(job.source);
+  const std::vector<ArchFlag> flags = arch_flags(words);
+  const bool for_torch = job.source.language() == Language::Python && !job.tree.target().torch.empty();
+  const auto unit_of = [&](const ArchFlag& flag) {
+    const bool stands_alone = !for_torch && words[flag.first].text.contains("gen");
+    return std::pair(words[flag.last].group, stands_alone ? flag.last : 0);
+  };
+  std::set<std::pair<int, std::size_t>> dropped;
+  for (const ArchFlag& flag : flags) {
+    if (!flag.archs.empty() &&
+        std::ranges::min(flag.archs) < compatibility().oldest_arch(job.tree.target().cuda)) {
+      dropped.insert(unit_of(flag));
+    }
+  }
+  std::vector<bool> removed(words.size());
+  for (const ArchFlag& flag : flags) {
+    if (!flag.archs.empty() && dropped.contains(unit_of(flag))) {
+      removed[flag.first] = removed[flag.last] = true;
+    }
+  }
+  remove_words(job.source, words, removed, job.editor);
+}
+
+void add_ptx_to_arch_flags(Job& job) {
+  constexpr int hopper = 90;
+  const std::vector<ScriptWord> words = script_words(job.source);
+  const std::vector<ArchFlag> flags = arch_flags(words);
+  if (flags.empty() ||
+      std::ranges::any_of(flags, [](const ArchFlag& flag) { return flag.has_ptx || flag.archs.empty(); })) {
+    return;
+  }
+  const ArchFlag& newest =
+      *std::ranges::max_element(flags, {}, [](const ArchFlag& flag) { return flag.archs.back(); });
+  const ScriptWord& word = words[newest.last];
+  const std::string code = fmt::format("sm_{}", newest.archs.back());
+  if (newest.archs.back() < hopper &&
+      newest.archs.back() >= compatibility().oldest_arch(job.tree.target().cuda) &&
+      word.text.ends_with(",code=" + code)) {
+    job.editor.replace_bytes(word.end() - code.size(), word.end(),
+                             fmt::format("[{},compute_{}]", code, newest.archs.front()));
+  }
+}
+
 void prune_arch_lists(Job& job) {
   mend_arch_lists(job, false);
 }
@@ -167,4 +165,4 @@ void remove_arch_lists(Job& job) {
   mend_arch_lists(job, true);
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

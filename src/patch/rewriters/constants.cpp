@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "patch/declarations.h"
 #include "patch/job.h"
 #include "patch/rewriters/registry.h"
-#include "patch/syntax.h"
+#include "syntax/declarations.h"
+#include "syntax/structure.h"
 
 // The two places where g++ takes as a constant, or does without one, what MSVC does not.
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 // A name that the file does not declare is taken for a macro, an enumerator or a template's parameter.
@@ -138,4 +138,4 @@ void make_device_constant(Job& job) {
   }
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "patch/branches.h"
-#include "patch/declarations.h"
 #include "patch/job.h"
 #include "patch/rewriters/registry.h"
-#include "patch/syntax.h"
+#include "syntax/branches.h"
+#include "syntax/declarations.h"
+#include "syntax/structure.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 // The call that last filled the properties before the token, or -1.
@@ -101,4 +101,4 @@ void guard_atomic_add(Job& job) {
   }
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

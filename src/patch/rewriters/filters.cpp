@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "patch/branches.h"
 #include "patch/rewriters/registry.h"
 #include "patch/script_flags.h"
-#include "patch/syntax.h"
+#include "syntax/branches.h"
+#include "syntax/structure.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 bool is_statement(const Source& source, const Match& match) {
@@ -128,4 +128,4 @@ const std::map<std::string_view, MatchFilter>& match_filters() {
   return table;
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

@@ -5,9 +5,9 @@
 
 #include "patch/job.h"
 #include "patch/rewriters/registry.h"
-#include "patch/syntax.h"
+#include "syntax/structure.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 bool fits_any(std::string_view globs, std::string_view text) {
@@ -119,4 +119,4 @@ void guard_affinity(Job& job) {
   }
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

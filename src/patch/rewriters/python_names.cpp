@@ -5,11 +5,11 @@
 
 #include "patch/job.h"
 #include "patch/rewriters/registry.h"
-#include "patch/syntax.h"
+#include "syntax/structure.h"
 
 // Follows a file's imports to the names that have moved. The data is `old.dotted.name => NEW`, where NEW is
 // `module:name`, `module:` for a module itself, an expression, or nothing for what is gone and is reported.
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 struct Imported {
@@ -229,4 +229,4 @@ void move_python_names(Job& job) {
   NameMover(job).run();
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

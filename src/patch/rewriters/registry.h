@@ -6,7 +6,7 @@
 #include "patch/rules.h"
 
 // The C++ that a rule can name. docs/writing-rules.md says what each one does.
-namespace gpubuild {
+namespace gpubuild::patch {
 
 const std::map<std::string_view, Rewriter>& rewriters();
 const std::map<std::string_view, MatchFilter>& match_filters();
@@ -40,4 +40,4 @@ void unpin_toolkit_path(Job& job);
 void unwrap_dispatch_variable(Job& job);
 void widen_long(Job& job);
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

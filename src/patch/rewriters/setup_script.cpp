@@ -8,9 +8,9 @@
 #include "base/path.h"
 #include "patch/job.h"
 #include "patch/rewriters/registry.h"
-#include "patch/syntax.h"
+#include "syntax/structure.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 // The tokens of the block that holds the token, from there on.
@@ -287,4 +287,4 @@ void keep_exec_locals(Job& job) {
   }
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

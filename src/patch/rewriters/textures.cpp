@@ -4,11 +4,11 @@
 
 #include "patch/job.h"
 #include "patch/rewriters/registry.h"
-#include "patch/syntax.h"
+#include "syntax/structure.h"
 
 // A texture reference becomes a __device__ variable that holds a texture object, and a host-side binder with
 // its settings. Fetches keep their filtering and what they give out of range.
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 bool is_fetch(const Source& source, int use) {
@@ -101,4 +101,4 @@ void port_textures(Job& job) {
   }
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

@@ -3,9 +3,9 @@
 #include "patch/job.h"
 #include "patch/rewriters/registry.h"
 #include "patch/script_flags.h"
-#include "patch/syntax.h"
+#include "syntax/structure.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 constexpr std::string_view usual_root = "/usr/local/cuda";
@@ -72,4 +72,4 @@ void unpin_toolkit_path(Job& job) {
   }
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

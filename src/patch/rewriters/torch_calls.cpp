@@ -1,8 +1,8 @@
-#include "patch/declarations.h"
 #include "patch/job.h"
 #include "patch/rewriters/registry.h"
+#include "syntax/declarations.h"
 
-namespace gpubuild {
+namespace gpubuild::patch {
 
 void unwrap_dispatch_variable(Job& job) {
   const Source& source = job.source;
@@ -42,4 +42,4 @@ void unify_integer_types(Job& job) {
   }
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

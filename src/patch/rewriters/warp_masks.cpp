@@ -4,14 +4,14 @@
 #include <map>
 #include <optional>
 
-#include "patch/device_code.h"
 #include "patch/job.h"
 #include "patch/rewriters/registry.h"
+#include "syntax/divergence.h"
 
 // Before Volta the hardware brought a warp's lanes back together after a branch, and a shuffle acted on those
 // that had got there. Now the mask has to name them. Where they are known to be all of them, it is the full
 // one.
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 struct ProjectFacts : WarpFacts {
@@ -114,4 +114,4 @@ void add_warp_masks(Job& job) {
   }
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

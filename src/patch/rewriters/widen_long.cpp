@@ -3,11 +3,11 @@
 
 #include "patch/job.h"
 #include "patch/rewriters/registry.h"
-#include "patch/syntax.h"
+#include "syntax/structure.h"
 
 // On Linux `long` is int64_t, so changing every `long` of a file keeps what it meant there. What must not
 // happen is that one file changes and another that shares a signature with it does not.
-namespace gpubuild {
+namespace gpubuild::patch {
 namespace {
 
 using Names = std::set<std::string, std::less<>>;
@@ -110,4 +110,4 @@ void widen_long(Job& job) {
   }
 }
 
-}  // namespace gpubuild
+}  // namespace gpubuild::patch

@@ -1,0 +1,286 @@
+#include "builder/build.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/lists.h"
+#include "base/path.h"
+#include "base/quoting.h"
+#include "builder/driver.h"
+#include "builder/verify.h"
+#include "platform/file_lock.h"
+#include "platform/files.h"
+#include "platform/host.h"
+#include "platform/log.h"
+#include "project/folder.h"
+#include "project/profiles.h"
+
+namespace gpubuild {
+namespace {
+
+BuildDriver driver_of(const ProjectBuild& build) {
+  static const std::map<std::string_view, BuildDriver> drivers{
+#define GPUBUILD_SYSTEM(name) {#name, name##_driver()},
+#include "build_systems.inc"
+#undef GPUBUILD_SYSTEM
+  };
+  return drivers.at(build.system->name);
+}
+
+BuildOptions parse_options(const BuildRequest& request, const Project& project) {
+  const BuildDriver driver = project.builds.empty() ? BuildDriver() : driver_of(project.builds[0]);
+  if (request.install && driver.install == nullptr) {
+    throw Error(fmt::format("there is no setup.py in {} to install", project.folder));
+  }
+  if (!request.options.empty() && (!driver.takes_options || !request.command.empty())) {
+    throw Error("--option is for a CMake or Make build that gpubuild runs itself");
+  }
+  BuildOptions options;
+  for (const std::string& text : request.options) {
+    if (!text.contains('=') || !is_option_name(before(text, "="))) {
+      throw Error("--option " + text + " is not of the form NAME=VALUE");
+    }
+    options[std::string(before(text, "="))] = after(text, "=");
+  }
+  return options;
+}
+
+[[noreturn]] void refuse_without_build(const Project& project) {
+  const Strings scripts = project.shell_scripts_calling_nvcc();
+  throw Error(
+      fmt::format("no setup.py, CMakeLists.txt or Makefile in {} compiles CUDA code{}; name the build "
+                  "command after --, as "
+                  "in: gpubuild build -- bash {}",
+                  project.folder, scripts.empty() ? "" : ", but nvcc is called in " + join(scripts, ", "),
+                  scripts.empty() ? "make.sh" : quote_for_sh(scripts[0])));
+}
+
+// One build with one set of compilers.
+struct Attempt {
+  BuildJob job;
+  std::unique_ptr<SpeedUps> speed_ups;  // pip builds once more, and must do it the same way
+  ProcessResult result;
+  Strings products;
+  Verification verification;
+  std::optional<Finding> failure;
+
+  bool passed() const { return result.ok() && !has_errors(verification.findings); }
+};
+
+// Runs each of the project's builds, and adds what came of them to the report.
+class Builder {
+ public:
+  // The second job, if there is one, has nvcc's older compiler for every file.
+  Builder(const BuildRequest& request, std::vector<BuildJob> jobs, StepsReport& report)
+      : request_(request), jobs_(std::move(jobs)), report_(report) {}
+
+  // One that fails does not stop the others.
+  void build_all() {
+    std::vector<ProjectBuild> builds = project_.builds;
+    if (!request_.command.empty()) {
+      builds = {{project_.is_python() ? builds[0].system : nullptr, "", project_.has_cuda_sources}};
+    }
+    for (const ProjectBuild& build : builds) {
+      for (BuildJob& job : jobs_) {
+        job.build = build;
+      }
+      log::progress(
+          fmt::format("Building {}with {}; the log is {}", build.script.empty() ? "" : build.script + " ",
+                      count_of(allows_speed_ups() ? jobs_[0].fast_jobs : jobs_[0].jobs, "job"), log_.path()));
+      take(with_either_compiler());
+    }
+    const std::string tally =
+        builds.size() == 1 ? "" : fmt::format("{} of {} built; ", built_.size(), builds.size());
+    report_.record({"build", passed_if(built_.size() == builds.size()),
+                    tally + how_compiled_ + "the log is " + log_.path()});
+    if (!built_.empty()) {
+      conclude();
+    }
+  }
+
+ private:
+  // A command of the user's might not bear being run twice, and nothing here has met MSVC.
+  bool allows_speed_ups() const {
+    return !request_.plain && request_.command.empty() && host_os == Os::Linux;
+  }
+
+  BinaryStamps binaries() const {
+    return binaries_in(jobs_[0], request_.command.empty() && driver_of(jobs_[0].build).builds_apart);
+  }
+
+  void run(Attempt& attempt) {
+    const BuildJob& job = attempt.job;
+    const BinaryStamps before = binaries();
+    EarlyLoader early(job);
+    attempt.result = request_.command.empty()
+                         ? driver_of(job.build).build(job, log_)
+                         : log_.run(command_from(request_.command, job.environment, project_.folder));
+    attempt.products = products_of(job, job.build.script + join(request_.command, " "), before, binaries());
+    attempt.verification =
+        attempt.result.ok() ? verify_products(attempt.products, job, early) : Verification();
+  }
+
+  // With the speed-ups first, and again without them if they may be why it failed.
+  Attempt attempt_with(const BuildJob& job) {
+    Attempt attempt{job};
+    attempt.speed_ups = allows_speed_ups() ? std::make_unique<SpeedUps>(attempt.job) : nullptr;
+    run(attempt);
+    if (attempt.speed_ups &&
+        (attempt.result.ok() ? attempt.verification.fails_to_load && attempt.speed_ups->compiled_any()
+                             : !attempt.speed_ups->failed_plainly())) {
+      log::progress("That did not work; building again without speed-ups, in case they are the cause");
+      attempt = {job};
+      attempt.job.set_jobs(job.fitting_jobs);
+      run(attempt);
+    }
+    if (!attempt.result.ok()) {
+      attempt.failure =
+          log_.failure(job.build.prefix().empty() ? "the project's build" : job.build.script, attempt.result);
+    }
+    return attempt;
+  }
+
+  // Old source may need the older compiler. Once either has worked, a failure is the source's, and only that
+  // one is tried. If neither ever has, the user's own compiler has the word.
+  Attempt with_either_compiler() {
+    const std::string record =
+        fmt::format("{}-{}.compiler", jobs_[0].scratch, hash_of(jobs_[0].build.script).substr(0, 8));
+    if (const std::optional<std::string> worked = try_read(record); worked || jobs_.size() == 1) {
+      return attempt_with(worked == "old" ? jobs_.back() : jobs_.front());
+    }
+    Attempt own = attempt_with(jobs_[0]);
+    if (own.failure || has_finding(own.verification.findings, "libstdcxx-too-old")) {
+      log::progress(fmt::format("That did not work; building again with {} for every file",
+                                describe(jobs_[1].toolchain.host)));
+      if (Attempt old = attempt_with(jobs_[1]); old.passed()) {
+        write_file(record, "old");
+        return old;
+      }
+    } else if (own.passed()) {
+      write_file(record, "own");
+    }
+    return own;
+  }
+
+  void take(Attempt attempt) {
+    const Toolchain& chosen = jobs_[0].toolchain;
+    if (attempt.failure) {
+      if (chosen.cxx && !request_.command.empty()) {
+        attempt.failure->fix += fmt::format("\nif the source is too old for {}, pass --host-compiler {}",
+                                            describe(*chosen.cxx), quote_for_sh(chosen.host.path));
+      }
+      report_.findings.push_back(*attempt.failure);
+      if (report_.exit_code == 0) {
+        report_.exit_code = attempt.result.exit_code > 0 ? attempt.result.exit_code : 2;
+      }
+      return;
+    }
+    if (chosen.cxx && !attempt.job.toolchain.cxx) {
+      how_compiled_ +=
+          fmt::format("all with {}, since {} failed; ", describe(chosen.host), describe(*chosen.cxx));
+    }
+    if (const std::string summary = attempt.speed_ups ? attempt.speed_ups->summary() : ""; !summary.empty()) {
+      how_compiled_ += summary + "; ";
+    }
+    append(report_.findings, attempt.verification.findings);
+    built_.push_back(std::move(attempt));
+  }
+
+  void conclude() {
+    Strings summaries;
+    for (const Attempt& attempt : built_) {
+      summaries.push_back(attempt.verification.summary);
+    }
+    report_.record(
+        {"verify", passed_if(std::ranges::all_of(built_, &Attempt::passed)), join(summaries, "; ")});
+    if (request_.install && !has_errors(report_.findings)) {
+      for (const Attempt& attempt : built_) {
+        append(report_.findings, driver_of(attempt.job.build).install(attempt.job, attempt.products, log_));
+      }
+      report_.record({"install", passed_if(!has_errors(report_.findings)),
+                      "editable, in " + jobs_[0].toolchain.python->prefix});
+    }
+    const Attempt& first = built_[0];
+    if (const Strings& modules = first.verification.modules; !modules.empty()) {
+      report_.next = fmt::format("import {}{}{}", first.job.toolchain.torch ? "torch, " : "", modules[0],
+                                 request_.install ? "" : " in " + first.job.folder());
+    } else if (!first.products.empty()) {
+      const auto program = std::ranges::find_if_not(
+          first.products, [](const std::string& file) { return file_name(file).contains('.'); });
+      report_.next = program == first.products.end() ? "use " + project_.path(first.products[0])
+                                                     : "run " + project_.path(*program);
+    }
+  }
+
+  const BuildRequest& request_;
+  std::vector<BuildJob> jobs_;
+  StepsReport& report_;
+  const Project& project_ = jobs_[0].project;
+  FileLock one_build_at_a_time_{prepared_state_path(project_.folder, "build.lock")};
+  BuildLog log_{project_.folder};
+  std::vector<Attempt> built_;
+  std::string how_compiled_;
+};
+
+}  // namespace
+
+StepsReport build(const BuildRequest& request, const std::function<void(const Findings&)>& warn,
+                  const Host& host) {
+  Selection selection = select_toolchain(request.choice, request.folder, host);
+  const Project& project = selection.project;
+  const BuildOptions options = parse_options(request, project);
+  const bool has_build = !request.command.empty() || !project.builds.empty();
+  if (!has_build && project.compiling_on_import.empty()) {
+    refuse_without_build(project);
+  }
+  const Diagnosis diagnosis = examine(selection, request.examine, host);
+  StepsReport report{{{"doctor"}, {"patch"}, {"build"}, {"verify"}}, diagnosis.findings, project.folder};
+  if (request.install) {
+    report.steps.push_back({"install"});
+  }
+  report.record(toolchain_step("doctor", diagnosis));
+  if (has_errors(report.findings)) {
+    return report;
+  }
+  log::progress("Using " + report.steps.front().detail);
+  report.record(patch_step(diagnosis, report.findings));
+  if (!has_build) {
+    Strings words{"gpubuild", "run", "--project", project.folder};
+    append(words, request.choice_as_typed);
+    append(words, {"--", "python", "YOUR_SCRIPT.py"});
+    report.next = command_line(words, selection.inventory.os);
+    report.findings.push_back({"compiles-on-import", Severity::Warning,
+                               "nothing was compiled: the project compiles when it is used, so it must run "
+                               "with the toolchain's settings",
+                               "PyTorch's loader is called in " + join(project.compiling_on_import, ", "),
+                               report.next});
+    return report;
+  }
+  Findings lacking = report.findings;
+  std::erase_if(lacking, [](const Finding& f) {
+    return f.id != "library-missing" && f.id != "third-party-headers-missing";
+  });
+  warn(lacking);
+
+  std::optional<Toolchain>& toolchain = selection.resolution.toolchain = diagnosis.toolchain;
+  std::vector<BuildJob> jobs;
+  const auto add_job = [&] {
+    BuildJob& job = jobs.emplace_back(
+        prepare_job(project, toolchain.value_or(Toolchain{selection.inventory.os}), selection.inventory,
+                    activated_environment(selection, host), request.jobs));
+    job.options = options;
+    job.uses_cache = host.cache.usable();
+  };
+  add_job();
+  if (toolchain && toolchain->cxx && request.command.empty()) {
+    toolchain->cxx.reset();
+    add_job();
+  }
+  Builder(request, std::move(jobs), report).build_all();
+  return report;
+}
+
+}  // namespace gpubuild

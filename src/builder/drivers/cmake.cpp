@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "base/lists.h"
+#include "base/path.h"
+#include "base/quoting.h"
+#include "builder/driver.h"
+#include "builder/options.h"
+#include "platform/files.h"
+
+namespace gpubuild {
+namespace {
+
+BuildOptions toolchain_entries(const BuildJob& job) {
+  BuildOptions entries{{"CMAKE_BUILD_TYPE", "Release"},
+                       {"CUDA_TOOLKIT_ROOT_DIR", job.environment.get("CUDA_HOME")}};
+  if (const std::optional<Python>& python = job.toolchain.python) {
+    for (const char* name : {"PYTHON_EXECUTABLE", "Python_EXECUTABLE", "Python3_EXECUTABLE"}) {
+      entries[name] = python->path;
+    }
+    // The old FindPythonLibs would take the system's, whichever the interpreter.
+    const std::string pattern = fmt::format("lib/libpython{}.so", python->version.first(2).str());
+    for (const std::string& library : find_paths(parent_of(parent_of(python->include_dir)), pattern)) {
+      entries.insert({{"PYTHON_LIBRARY", library}, {"PYTHON_INCLUDE_DIR", python->include_dir}});
+    }
+  }
+  if (job.toolchain.torch) {
+    for (const std::string& folder : find_paths(job.toolchain.torch->root, "share/cmake/Torch")) {
+      entries["Torch_DIR"] = folder;
+    }
+  }
+  if (job.toolchain.os == Os::Windows) {
+    for (auto& entry : entries) {
+      entry.second = replace_all(entry.second, "\\", "/");
+    }
+  }
+  std::erase_if(entries, [](const auto& entry) { return entry.second.empty(); });
+  return entries;
+}
+
+// Old projects were tested with Makefiles alone, which cannot build C++ modules. On Windows, Ninja needs no
+// CUDA integration in Visual Studio.
+Strings generator_arguments(const BuildJob& job, const Script& scripts) {
+  const bool prefers_ninja = job.toolchain.os == Os::Windows || scripts.mentions("CXX_MODULE") ||
+                             !find_program("make", job.environment);
+  const bool chooses =
+      !job.environment.has("CMAKE_GENERATOR") && prefers_ninja && find_program("ninja", job.environment);
+  return chooses ? Strings{"-G", "Ninja"} : Strings();
+}
+
+// CMake keeps these paths, so the scripts also serve a build that the user starts there later.
+void add_launcher(const std::string& folder, BuildOptions& options, Variables& environment) {
+  const auto script = [&](const std::string& name, const std::string& compiler) {
+    std::string path = join_path(folder, name);
+    const std::string text =
+        fmt::format("#!/bin/sh\nexec ${{GPUBUILD_PROGRAM:+\"$GPUBUILD_PROGRAM\" {}}} {} \"$@\"\n",
+                    launcher_argument, compiler);
+    if (is_link(path) || try_read(path) != text) {
+      remove_path(path);
+      write_file(path, text);
+    }
+    make_executable(path);
+    return path;
+  };
+  const std::string launcher = script("gpubuild-launcher", "");
+  for (const char* name :
+       {"CMAKE_C_COMPILER_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER", "CMAKE_CUDA_COMPILER_LAUNCHER"}) {
+    if (!environment.has(name)) {
+      options.emplace(name, launcher);
+    }
+  }
+  // The old FindCUDA has no launcher.
+  if (environment.has("CUDA_HOME") && !environment.has("CUDA_NVCC_EXECUTABLE")) {
+    const std::string nvcc = join_path(environment.get("CUDA_HOME"), "bin/nvcc");
+    environment.set("CUDA_NVCC_EXECUTABLE", script("gpubuild-nvcc", quote_for_sh(nvcc)));
+  }
+}
+
+ProcessResult build_with_cmake(const BuildJob& job, BuildLog& log) {
+  const std::string folder = join_path(job.folder(), output_folder);
+  if (is_link(folder)) {
+    throw Error(folder + " is a link, so gpubuild cannot build there; remove it");
+  }
+  const Script scripts = job.project.scripts_under(job.build);
+  BuildOptions options = project_options(job, scripts);
+  const bool uses_find_cuda =
+      scripts.mentions_any_case("cuda_add_") || scripts.mentions_any_case("cuda_compile");
+  Variables environment = uses_find_cuda ? telling_nvcc_the_archs(job, scripts) : job.environment;
+  if (!job.hooks.empty()) {
+    add_launcher(folder, options, environment);
+  }
+  options.merge(toolchain_entries(job));
+  Strings configure{"cmake", "-S", ".", "-B", output_folder};
+  const bool has_warning_categories = job.cmake >= Version{4, 4};
+  configure.emplace_back(has_warning_categories ? "-Wno-unused-cli" : "--no-warn-unused-cli");
+  configure.emplace_back(has_warning_categories ? "-Wno-author" : "-Wno-dev");
+  append(configure, generator_arguments(job, scripts));
+  for (const auto& [name, value] : options) {
+    configure.push_back(fmt::format("-D{}={}", name, value));
+  }
+  const LastSettings settings(job, configure);
+  if (settings.differ()) {
+    remove_path(join_path(folder, "CMakeCache.txt"));
+    remove_path(join_path(folder, "CMakeFiles"));
+  }
+  remove_path(join_path(folder, ".gitignore"));
+  write_file(join_path(folder, ".gitignore"), "*\n");
+  if (ProcessResult configured = log.run(command_from(configure, environment, job.folder()));
+      !configured.ok()) {
+    return configured;
+  }
+  settings.save();
+  return log.run(command_from({"cmake", "--build", output_folder, "--config", options.at("CMAKE_BUILD_TYPE")},
+                              environment, job.folder()));
+}
+
+}  // namespace
+
+BuildDriver cmake_driver() {
+  return {.build = build_with_cmake, .takes_options = true, .builds_apart = true};
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "cli/command.h"
+#include "doctor/repair.h"
+#include "patch/line_diff.h"
+#include "platform/files.h"
+#include "platform/log.h"
+#include "platform/writing.h"
+#include "report/ci.h"
+#include "report/commands.h"
+#include "report/findings.h"
+
+namespace gpubuild {
+namespace {
+
+struct Options : RepairOptions {
+  bool diff = false;
+  bool check = false;
+  bool revert = false;
+  bool list = false;
+  std::string sarif;
+};
+
+Outcome repaired(const Options& options, const Context& context) {
+  const bool writes = !options.diff && !options.check;
+  const patch::PatchPlan plan = repair(options, writes, context);
+  const Findings& findings = writes ? plan.findings_once_applied : plan.findings;
+  const bool pending =
+      options.check && (!plan.edits.empty() || patch::Journal::is_unfinished(options.folder));
+  const int exit_code = has_errors(findings) || pending ? exit_problem : exit_ok;
+  const bool is_for_ci =
+      options.check && (!options.sarif.empty() || context.environment.has("GITHUB_ACTIONS"));
+  const Findings for_ci = is_for_ci ? with_pending_edits(plan) : findings;
+  if (!options.sarif.empty()) {
+    write_file(options.sarif, sarif_document(relative_to_repository(for_ci, options.folder)));
+  }
+  std::string diff;
+  for (const patch::FileChange& change : plan.changes) {
+    diff += options.diff ? unified_diff(change) : "";
+  }
+  if (context.json) {
+    return {exit_code, patch_document(exit_code == exit_ok, plan.edits, findings, diff), for_ci,
+            options.folder};
+  }
+  const Style style = options.diff ? Style() : context.style;
+  std::string text = patch_headline(plan, options.from, writes) +
+                     edits_text(plan.edits, context.verbose, style) + findings_text(findings, style);
+  if (options.diff) {
+    log::progress(trim(text));
+    return {exit_code, diff};
+  }
+  if (!plan.edits.empty()) {
+    text += writes ? "\nThe same command with --revert undoes them.\n"
+                   : "\n--diff shows them, and the same command without --check makes them.\n";
+  }
+  return {exit_code, text, for_ci, options.folder};
+}
+
+Outcome run(const Options& options, const Context& context) {
+  if (options.list) {
+    const std::vector<patch::Rule> rules = patch::load_rules(options.rules.rule_folders);
+    return {exit_ok, context.json ? rules_document(rules) : rules_text(rules, context.style)};
+  }
+  if (!is_folder(options.folder)) {
+    throw Error(options.folder.empty() ? "name the project's folder, as in `gpubuild patch .`"
+                                       : fmt::format("{} is not a folder", options.folder));
+  }
+  if (!options.revert) {
+    return repaired(options, context);
+  }
+  const patch::Reverted reverted =
+      patch::Journal::exists(options.folder) ? patch::Journal(options.folder).revert() : patch::Reverted();
+  return {reverted.findings.empty() ? exit_ok : exit_problem,
+          context.json ? revert_document(reverted) : revert_text(reverted, context.style)};
+}
+
+}  // namespace
+
+CommandSpec patch_command() {
+  const auto options = std::make_shared<Options>();
+  const std::vector<Flag> flags = {
+      {"DIR", "", "The project's folder", &options->folder},
+      {"--diff", "", "Print the changes as a diff and change nothing", &options->diff},
+      {"--check", "", "Change nothing, and exit with 1 if anything would change", &options->check},
+      {"--sarif",
+       "FILE",
+       "With --check, also write what is pending as SARIF",
+       &options->sarif,
+       {},
+       {"--check"}},
+      {"--revert",
+       "",
+       "Undo every earlier patch, keeping your own edits",
+       &options->revert,
+       {},
+       {},
+       {"--diff", "--check", "--only", "--skip", "--exclude"}},
+      {"--from",
+       "FILE",
+       "Apply this unified diff instead of the rules",
+       &options->from,
+       {},
+       {},
+       {"--list", "--rules", "--only", "--skip", "--exclude"}},
+      {"--list", "", "List the rules", &options->list, {}, {}, {"--revert", "--diff", "--check"}},
+      {"--rules", "DIR", "Also use the .rule files in this folder", &options->rules.rule_folders},
+      {"--only", "ID", "Use only this rule; may be repeated", &options->rules.only},
+      {"--skip", "ID", "Leave out this rule; may be repeated", &options->rules.skip},
+      {"--exclude", "GLOB", "Leave these files or folders alone; may be repeated", &options->rules.exclude},
+      {"--target", "", "The system to patch for", &options->target, {"windows", "linux"}},
+      {"--torch", "VERSION|none", "The PyTorch to patch for, installed or not", &options->torch},
+  };
+  return {.name = "patch",
+          .summary = "Repair a project's source for the chosen toolchain",
+          .examples = {"gpubuild patch . --diff",
+                       "gpubuild patch . --check --target windows --cuda 13.0 --torch 2.11",
+                       "gpubuild patch . --revert"},
+          .flags = with_choice(flags, options->choice, Machines::Any),
+          .run = [options](const Context& context) { return run(*options, context); }};
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/arch.h"
+
+namespace gpubuild {
+
+enum class SymbolUse { Defined, Needed };
+
+// Visits a 64-bit little-endian ELF file's dynamic symbols, and reads only their tables. Weak references are
+// not needed. Returns false for any other file.
+bool visit_symbols(const std::string& path, SymbolUse use,
+                   const std::function<void(std::string_view)>& visit);
+
+// What an ELF or PE file holds for the GPU, read from its bytes so that no cuobjdump is needed.
+struct BinaryFacts {
+  Archs native;
+  Archs ptx;
+  std::vector<int> runtime_majors;  // of the shared CUDA runtimes that it names
+
+  bool has_device_code() const { return !native.empty() || !ptx.empty(); }
+  bool runs_on(int sm) const;
+  Archs archs() const;
+};
+
+inline constexpr std::size_t largest_binary = std::size_t{4} << 30;
+
+BinaryFacts read_binary(std::string_view bytes);
+// A shared one, by its name.
+bool is_library(std::string_view name);
+// By its name or mode, and its first bytes. Object files are neither.
+bool is_library_or_program(const std::string& path);
+
+}  // namespace gpubuild

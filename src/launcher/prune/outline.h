@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "launcher/prune/declaration.h"
+
+namespace gpubuild::prune {
+
+// One declaration. The numbers are tokens', or -1.
+struct OutlineEntry {
+  int begin = 0;
+  int end = 0;
+  std::optional<Condition> condition;  // none if it is always needed
+  int own_name = -1;                   // a function's, unless that refers to an earlier declaration
+  int class_body = -1;                 // its '{'
+  bool is_enumeration = false;
+  int seldom_used_body = -1;  // its '{'
+  std::string stand_in;       // takes its place if it goes while its name is in use
+  int parent = -1;            // the entry of its class
+  int members_end = 0;        // its members, and theirs, are the entries from the next up to this one
+};
+
+// A preprocessed text as its declarations, in order. Only a known library's have a condition or members.
+struct Outline {
+  Preprocessed code;
+  std::vector<OutlineEntry> entries;
+  std::vector<Mention> in_use;  // what is always needed: its namespaces, and the libraries' variables
+  std::vector<NameId> instantiated_classes;
+  bool tests_expressions = false;  // code outside the libraries may ask whether an operator exists
+  bool calls_seldom_used = false;  // that code looks as if it does
+};
+
+// Throws Error for a text whose structure cannot be told.
+Outline outline_of(std::string_view text, std::string_view project, Names& names);
+// What it refers to, outside its members and a seldom used body.
+std::vector<Mention> mentions_in(const OutlineEntry& entry, const Preprocessed& code, const Names& names);
+
+}  // namespace gpubuild::prune

@@ -1,0 +1,40 @@
+#include <algorithm>
+
+#include "project/build_system.h"
+
+namespace gpubuild {
+namespace {
+
+bool compiles_cuda(const ProjectBuild& build, const Script& script) {
+  return script.has_word("CUDAExtension") ||
+         ((script.has_word("ext_modules") || script.has_word("skbuild")) &&
+          (build.has_cuda_sources || build.prefix().empty()));
+}
+
+Requirements requirements(const Script& script) {
+  Requirements found;
+  for (const auto& [words, line, is_conditional, is_recipe] : script.statements()) {
+    if ((words[0] == "import" || words[0] == "from") && words.size() > 1 && !is_conditional) {
+      found.python_modules.emplace(to_lower(words[1]), line);
+    }
+    for (auto word = std::ranges::find(words, "setup_requires"); word != words.end() && *word != "]";
+         ++word) {
+      found.python_modules.emplace(to_lower(word->substr(0, word->find_first_of("<>=~! "))), line);
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+const BuildSystem& setuptools_system() {
+  static const BuildSystem system{.name = "setuptools",
+                                  .scripts = {"setup.py"},
+                                  .language = Language::Python,
+                                  .rank = 10,
+                                  .compiles_cuda = compiles_cuda,
+                                  .requirements = requirements};
+  return system;
+}
+
+}  // namespace gpubuild

@@ -1,0 +1,171 @@
+#include "syntax/script.h"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <set>
+
+#include "base/lists.h"
+#include "platform/files.h"
+
+namespace gpubuild {
+namespace {
+
+constexpr std::size_t largest_script = 1 << 20;
+
+// The runs of letters, digits and underscores.
+void for_each_name(std::string_view text, const std::function<void(std::string_view)>& visit) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::size_t size =
+        std::ranges::find_if_not(text.substr(at), is_word_char) - text.substr(at).begin();
+    if (size > 0) {
+      visit(text.substr(at, size));
+    }
+    at += size;
+  }
+}
+
+bool any_word(const std::vector<Script::Statement>& statements,
+              const std::function<bool(const std::string&)>& test) {
+  return std::ranges::any_of(
+      statements, [&](const Script::Statement& each) { return std::ranges::any_of(each.words, test); });
+}
+
+}  // namespace
+
+Script::Script(std::string text, Language language) : language_(language) {
+  const Source source(std::move(text), language, {});
+  const bool is_cmake = language == Language::CMake;
+  for (int first = 0, last = 0; first < source.size(); first = last + (is_cmake ? 0 : 1)) {
+    last = std::min(is_cmake ? source.next(first + 1) : source.line_end(first), source.size());
+    Statement statement{
+        .line = source.line_of(source.token(first).begin),
+        .is_conditional = source.token(first).branch != 0,
+        .is_recipe = language == Language::Make && source.indentation(first).starts_with('\t')};
+    for (int i = first; i < last; ++i) {
+      if (!is_cmake || source.token(i).kind != TokenKind::Punct) {
+        statement.words.push_back(is_cmake && i == first ? to_lower(source[i])
+                                                         : std::string(source.content(i)));
+      }
+    }
+    if (!statement.words.empty()) {
+      statements_.push_back(std::move(statement));
+    }
+  }
+}
+
+Script Script::read(const std::string& path, Language language) {
+  return {try_read(path, largest_script).value_or(""), language};
+}
+
+std::optional<Script::Assignment> Script::assignment_in(const Statement& statement) const {
+  const Strings& words = statement.words;
+  const auto from = [&](std::size_t name, std::size_t value, bool is_default) {
+    const auto first = words.begin() + static_cast<std::ptrdiff_t>(std::min(value, words.size()));
+    return Assignment{words[name], Strings(first, std::find(first, words.end(), "CACHE")), is_default};
+  };
+  if (language_ != Language::CMake) {
+    const std::size_t name = words[0] == "export" || words[0] == "override" ? 1 : 0;
+    const bool assigns = words.size() > name + 1 && !statement.is_recipe &&
+                         std::ranges::contains(Strings{"=", ":=", "?=", "+="}, words[name + 1]);
+    return assigns ? std::optional(from(name, name + 2, words[name + 1] != "+=" && words[0] != "override"))
+                   : std::nullopt;
+  }
+  if (words.size() > 1 && words[0] == "option") {
+    return words.size() > 3 ? from(1, 3, true) : Assignment{words[1], {"OFF"}, true};
+  }
+  if (words.size() > 1 && (words[0] == "set" || words[0] == "foreach")) {
+    return from(1, 2, words[0] == "set");
+  }
+  if (words.size() > 2 && (words[0] == "list" || words[0] == "string") && words[1] == "APPEND") {
+    return from(2, 3, false);
+  }
+  if (words.size() > 5 && words[0] == "string" && words[1] == "REPLACE") {
+    return from(4, 5, false);
+  }
+  return std::nullopt;
+}
+
+std::vector<Script::Assignment> Script::assignments() const {
+  std::vector<Assignment> all;
+  for (const Statement& statement : statements_) {
+    if (std::optional<Assignment> assignment = assignment_in(statement)) {
+      all.push_back(std::move(*assignment));
+    }
+  }
+  return all;
+}
+
+std::vector<Script::Statement> Script::commands(std::string_view name) const {
+  std::vector<Statement> found;
+  std::ranges::copy_if(statements_, std::back_inserter(found),
+                       [&](const Statement& each) { return each.words[0] == name; });
+  return found;
+}
+
+bool Script::mentions(std::string_view text) const {
+  return any_word(statements_, [&](const std::string& word) { return word.contains(text); });
+}
+
+bool Script::mentions_any_case(std::string_view lower_case_text) const {
+  return any_word(statements_,
+                  [&](const std::string& word) { return to_lower(word).contains(lower_case_text); });
+}
+
+bool Script::has_word(std::string_view word) const {
+  return any_word(statements_, [&](const std::string& text) {
+    bool found = false;
+    for_each_name(text, [&](std::string_view name) { found |= name == word; });
+    return found;
+  });
+}
+
+void Script::include(const Script& other) {
+  append(statements_, other.statements_);
+}
+
+std::string Script::expand(std::string_view text) const {
+  constexpr int deepest = 8;
+  constexpr std::size_t longest = 1 << 16;
+  std::string result(text);
+  const std::vector<Assignment> all = result.contains('$') ? assignments() : std::vector<Assignment>();
+  for (int depth = 0; depth < deepest && result.contains('$'); ++depth) {
+    for (const Assignment& each : all) {
+      for (const std::string& reference : {"$(" + each.name + ")", "${" + each.name + "}"}) {
+        if (result.size() < longest && result.contains(reference)) {
+          result = replace_all(result, reference, join(each.value, " "));
+        }
+      }
+    }
+  }
+  return result;
+}
+
+std::vector<Script::Statement> Script::uses_of(const std::string& variable) const {
+  std::multimap<std::string, std::size_t, std::less<>> readers;  // by the names that each statement reads
+  for (std::size_t index = 0; index < statements_.size(); ++index) {
+    const std::optional<Assignment> assignment = assignment_in(statements_[index]);
+    for (const std::string& word : assignment ? assignment->value : statements_[index].words) {
+      for_each_name(word, [&](std::string_view name) { readers.emplace(name, index); });
+    }
+  }
+  std::set<std::size_t> found;
+  for (Strings pending{variable}; !pending.empty();) {
+    const auto [first, last] = readers.equal_range(pending.back());
+    pending.pop_back();
+    for (const auto& [name, index] : std::ranges::subrange(first, last)) {
+      if (!found.insert(index).second) {
+        continue;
+      }
+      if (const std::optional<Assignment> assignment = assignment_in(statements_[index])) {
+        pending.push_back(assignment->name);
+      }
+    }
+  }
+  std::vector<Statement> uses;
+  std::ranges::transform(found, std::back_inserter(uses),
+                         [&](std::size_t index) { return statements_[index]; });
+  return uses;
+}
+
+}  // namespace gpubuild
