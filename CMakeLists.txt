@@ -13,6 +13,7 @@ include(cmake/compiler_floor.cmake)
 include(cmake/options.cmake)
 include(cmake/embed.cmake)
 include(cmake/tables.cmake)
+include(cmake/unity.cmake)
 add_subdirectory(third_party)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
@@ -31,6 +32,7 @@ target_include_directories(gpubuild_core PUBLIC ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(gpubuild_core PUBLIC gpubuild_options gpubuild_dependencies)
 set_source_files_properties(src/base/embedded.cpp PROPERTIES
   COMPILE_DEFINITIONS GPUBUILD_VERSION="${PROJECT_VERSION}")
+gpubuild_compile_by_folder(gpubuild_core ${sources})
 
 add_executable(gpubuild src/main.cpp)
 target_link_libraries(gpubuild PRIVATE gpubuild_core)

@@ -14,7 +14,7 @@
 namespace gpubuild {
 namespace {
 
-struct Options : RepairOptions {
+struct PatchArguments : RepairOptions {
   bool diff = false;
   bool check = false;
   bool revert = false;
@@ -22,7 +22,7 @@ struct Options : RepairOptions {
   std::string sarif;
 };
 
-Outcome repaired(const Options& options, const Context& context) {
+Outcome repaired(const PatchArguments& options, const Context& context) {
   const bool writes = !options.diff && !options.check;
   const patch::PatchPlan plan = repair(options, writes, context);
   const Findings& findings = writes ? plan.findings_once_applied : plan.findings;
@@ -57,7 +57,7 @@ Outcome repaired(const Options& options, const Context& context) {
   return {exit_code, text, for_ci, options.folder};
 }
 
-Outcome run(const Options& options, const Context& context) {
+Outcome run(const PatchArguments& options, const Context& context) {
   if (options.list) {
     const std::vector<patch::Rule> rules = patch::load_rules(options.rules.rule_folders);
     return {exit_ok, context.json ? rules_document(rules) : rules_text(rules, context.style)};
@@ -78,7 +78,7 @@ Outcome run(const Options& options, const Context& context) {
 }  // namespace
 
 CommandSpec patch_command() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<PatchArguments>();
   const std::vector<Flag> flags = {
       {"DIR", "", "The project's folder", &options->folder},
       {"--diff", "", "Print the changes as a diff and change nothing", &options->diff},

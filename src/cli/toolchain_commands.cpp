@@ -14,7 +14,7 @@
 namespace gpubuild {
 namespace {
 
-struct Options {
+struct ToolchainArguments {
   std::string folder;
   Choice choice;
   ExamineOptions examine{.tries_opencl = true};
@@ -23,7 +23,7 @@ struct Options {
   Strings command;
 };
 
-Outcome doctor(const Options& options, const Context& context) {
+Outcome doctor(const ToolchainArguments& options, const Context& context) {
   const Selection selection = select_toolchain(options.choice, options.folder, context);
   const Diagnosis diagnosis = examine(selection, options.examine, context);
   return {has_errors(diagnosis.findings) ? exit_problem : exit_ok,
@@ -33,7 +33,7 @@ Outcome doctor(const Options& options, const Context& context) {
           diagnosis.findings, selection.project.folder};
 }
 
-Outcome env(const Options& options, const Context& context) {
+Outcome env(const ToolchainArguments& options, const Context& context) {
   const std::string named = options.shell.empty() && context.json ? "json" : options.shell;
   const std::string shell = named.empty() ? calling_shell(context.environment) : named;
   const bool to_file = !options.output.empty();
@@ -57,7 +57,7 @@ Outcome env(const Options& options, const Context& context) {
   return {settings ? exit_ok : exit_problem, prints_document ? document : text};
 }
 
-Outcome run(const Options& options, const Context& context) {
+Outcome run(const ToolchainArguments& options, const Context& context) {
   if (options.command.empty()) {
     throw Error("name the command after --, as in: gpubuild run -- make");
   }
@@ -94,7 +94,7 @@ Outcome install(const FixOptions& options, const Context& context) {
 }  // namespace
 
 CommandSpec doctor_command() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ToolchainArguments>();
   return {.name = "doctor",
           .summary = "Choose a toolchain, and prove it by compiling and running a kernel",
           .examples = {"gpubuild doctor", "gpubuild doctor some-project --cuda 12.4"},
@@ -125,7 +125,7 @@ CommandSpec detect_command() {
 }
 
 CommandSpec env_command() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ToolchainArguments>();
   const Strings shells{"cmd", "json", "azure", "cmake", "fish", "github", "powershell", "sh"};
   return {.name = "env",
           .summary = "Print the settings for the chosen toolchain",
@@ -142,7 +142,7 @@ CommandSpec env_command() {
 }
 
 CommandSpec run_command() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ToolchainArguments>();
   return {.name = "run",
           .summary = "Run the command after -- with those settings",
           .examples = {"gpubuild run -- cmake -B build", "gpubuild run --project . -- python train.py"},

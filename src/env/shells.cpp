@@ -16,7 +16,7 @@ namespace gpubuild {
 namespace {
 
 // A backslash before each of the characters.
-std::string escaped(std::string_view text, std::string_view special) {
+std::string backslashed(std::string_view text, std::string_view special) {
   std::string result;
   for (char c : text) {
     result.append(special.contains({&c, 1}) ? "\\" : "").push_back(c);
@@ -25,7 +25,7 @@ std::string escaped(std::string_view text, std::string_view special) {
 }
 
 std::string quote_for_cmake(std::string_view text) {
-  return '"' + replace_all(escaped(text, "\\\"$@"), "\r", "\\r") + '"';
+  return '"' + replace_all(backslashed(text, "\\\"$@"), "\r", "\\r") + '"';
 }
 
 std::string quote_for_powershell(std::string_view text) {
@@ -74,7 +74,7 @@ std::string fish_script(const Settings& settings) {
   }
   // fish splits the value of a name that ends in PATH at colons by itself.
   for (const auto& [name, value] : settings.variables) {
-    script += fmt::format("set -gx {} '{}';\n", name, escaped(value, "\\'"));
+    script += fmt::format("set -gx {} '{}';\n", name, backslashed(value, "\\'"));
   }
   return script;
 }

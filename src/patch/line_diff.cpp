@@ -21,7 +21,7 @@ Lines whole_lines(std::string_view text) {
 }
 
 // The old lines from ... to - 1 become the new lines first ... last - 1.
-struct Hunk {
+struct LineChange {
   int from;
   int to;
   int first;
@@ -35,7 +35,7 @@ struct Change {
   std::strong_ordering operator<=>(const Change&) const = default;
 };
 
-void add_hunk(std::vector<Hunk>& hunks, const Hunk& hunk) {
+void add_hunk(std::vector<LineChange>& hunks, const LineChange& hunk) {
   if (!hunks.empty() && hunks.back().to == hunk.from && hunks.back().last == hunk.first) {
     hunks.back().to = hunk.to;
     hunks.back().last = hunk.last;
@@ -46,9 +46,9 @@ void add_hunk(std::vector<Hunk>& hunks, const Hunk& hunk) {
 
 // Myers's algorithm. After `budget` differences it settles for the path that has got furthest and goes on
 // from there, which keeps time and memory linear.
-std::vector<Hunk> differences(const Lines& old_lines, const Lines& new_lines) {
+std::vector<LineChange> differences(const Lines& old_lines, const Lines& new_lines) {
   constexpr int budget = 1024;
-  std::vector<Hunk> hunks;
+  std::vector<LineChange> hunks;
   for (int x0 = 0, y0 = 0; x0 < std::ssize(old_lines) || y0 < std::ssize(new_lines);) {
     const int width = static_cast<int>(old_lines.size()) - x0;
     const int height = static_cast<int>(new_lines.size()) - y0;
@@ -80,12 +80,12 @@ std::vector<Hunk> differences(const Lines& old_lines, const Lines& new_lines) {
       }
     }
     const int last = static_cast<int>(furthest.size()) - 1;
-    std::vector<Hunk> backwards;
+    std::vector<LineChange> backwards;
     for (int d = last, j = best; d > 0; --d) {
       const bool deleted = by_deletion(d, j) > by_insertion(d, j);
       const int x = x0 + std::max(by_insertion(d, j), by_deletion(d, j));
       const int y = y0 + (x - x0) - (2 * j - d);
-      backwards.push_back(deleted ? Hunk{x - 1, x, y, y} : Hunk{x, x, y - 1, y});
+      backwards.push_back(deleted ? LineChange{x - 1, x, y, y} : LineChange{x, x, y - 1, y});
       j -= deleted ? 1 : 0;
     }
     for (; !backwards.empty(); backwards.pop_back()) {
@@ -134,7 +134,7 @@ std::string unified_diff(const FileChange& change) {
   constexpr int context = 3;
   const Lines old_lines = change.before ? whole_lines(*change.before) : Lines();
   const Lines new_lines = change.after ? whole_lines(*change.after) : Lines();
-  const std::vector<Hunk> hunks = differences(old_lines, new_lines);
+  const std::vector<LineChange> hunks = differences(old_lines, new_lines);
   std::string diff =
       fmt::format("--- {}\n+++ {}\n", change.before ? diff_path("a", change.path) : "/dev/null",
                   change.after ? diff_path("b", change.path) : "/dev/null");
@@ -163,7 +163,7 @@ std::optional<std::string> merge_changes(std::string_view base, std::string_view
   std::vector<Change> changes;
   for (const std::string_view side : {ours, theirs}) {
     const Lines lines = whole_lines(side);
-    for (const Hunk& hunk : differences(base_lines, lines)) {
+    for (const LineChange& hunk : differences(base_lines, lines)) {
       changes.push_back({hunk.from, hunk.to, joined(lines, hunk.first, hunk.last)});
     }
   }

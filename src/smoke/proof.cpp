@@ -13,7 +13,7 @@
 namespace gpubuild::smoke {
 namespace {
 
-constexpr std::chrono::seconds hang_limit{60};
+constexpr std::chrono::seconds proof_hang_limit{60};
 
 using Attempt = std::expected<std::vector<DeviceRun>, Failure>;
 
@@ -38,7 +38,7 @@ Attempt build_and_run(Builder& builder, const Unit& unit, const std::vector<Gpu>
   std::vector<DeviceRun> runs(gpus.size());
   parallel_for(gpus.size(), gpus.size(), [&](std::size_t i) {
     const Command command{.program = program.path, .environment = environment_for(gpus[i], environment)};
-    run_checks(command, {"proof"}, hang_limit, runs[i]);
+    run_checks(command, {"proof"}, proof_hang_limit, runs[i]);
   });
   return runs;
 }
