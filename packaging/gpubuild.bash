@@ -11,20 +11,20 @@ _gpubuild() {
     "env --color "*) words="auto always never" ;;
     "env "*" -"*) words="--shell --output --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "run --color "*) words="auto always never" ;;
-    "run "*" -"*) words="--project --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
+    "run "*" -"*) words="--project --cuda --host-compiler --msvc --sdk --python --arch --profile --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "patch --target "*) words="windows linux" ;;
     "patch --color "*) words="auto always never" ;;
     "patch "*" -"*) words="--diff --check --sarif --revert --from --list --rules --only --skip --exclude --target --torch --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "smoke --color "*) words="auto always never" ;;
-    "smoke "*" -"*) words="--list --filter --device --full --bench --junit --suite --timeout --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
+    "smoke "*" -"*) words="--list --filter --device --full --bench --junit --suite --timeout --cuda --host-compiler --msvc --sdk --python --arch --profile --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "setup --color "*) words="auto always never" ;;
-    "setup "*" -"*) words="--no-patch --no-smoke --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
+    "setup "*" -"*) words="--no-patch --no-smoke --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "build --color "*) words="auto always never" ;;
-    "build "*" -"*) words="--install -j --jobs --option --plain --quick --no-patch --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
+    "build "*" -"*) words="--install -j --jobs --option --plain --quick --no-patch --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "explain --color "*) words="auto always never" ;;
     "explain "*" -"*) words="--list --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "fix --color "*) words="auto always never" ;;
-    "fix "*" -"*) words="-y --yes --quick --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
+    "fix "*" -"*) words="-y --yes --quick --cuda --host-compiler --msvc --sdk --python --arch --profile --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
   esac
   ((COMP_CWORD > 1)) || words="doctor detect env run patch smoke setup build explain fix --help --version"
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")

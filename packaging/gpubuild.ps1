@@ -11,13 +11,13 @@ Register-ArgumentCompleter -Native -CommandName gpubuild, gpubuild.exe -ScriptBl
     'doctor' = '--quick --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
     'detect' = '--cuda --host-compiler --python --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
     'env' = '--shell --output --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
-    'run' = '--project --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
+    'run' = '--project --cuda --host-compiler --msvc --sdk --python --arch --profile --json --redact -q --quiet -v --verbose --no-cache --color --help'
     'patch' = '--diff --check --sarif --revert --from --list --rules --only --skip --exclude --target --torch --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
-    'smoke' = '--list --filter --device --full --bench --junit --suite --timeout --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
-    'setup' = '--no-patch --no-smoke --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
-    'build' = '--install -j --jobs --option --plain --quick --no-patch --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
+    'smoke' = '--list --filter --device --full --bench --junit --suite --timeout --cuda --host-compiler --msvc --sdk --python --arch --profile --json --redact -q --quiet -v --verbose --no-cache --color --help'
+    'setup' = '--no-patch --no-smoke --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --json --redact -q --quiet -v --verbose --no-cache --color --help'
+    'build' = '--install -j --jobs --option --plain --quick --no-patch --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --json --redact -q --quiet -v --verbose --no-cache --color --help'
     'explain' = '--list --json --redact -q --quiet -v --verbose --no-cache --color --help'
-    'fix' = '-y --yes --quick --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
+    'fix' = '-y --yes --quick --cuda --host-compiler --msvc --sdk --python --arch --profile --json --redact -q --quiet -v --verbose --no-cache --color --help'
   }
   $typed = @($line.CommandElements | Where-Object { $_.Extent.EndOffset -lt $cursor } | ForEach-Object { "$_" })
   $words = if ($typed.Count -le 1) { $after['gpubuild'] }

@@ -82,7 +82,6 @@ case $words[1] in
     '*--python[Use this Python and its PyTorch]:value:_files' \
     '*--arch[Compile for these GPU architectures\: 8.6,9.0+PTX]:value:_files' \
     '*--profile[Use this profile for the project]:value:_files' \
-    '*--machine[Judge a saved `detect --json` instead of this machine]:value:_files' \
     '*--json[Print one JSON document]' \
     '*--redact[Hide user and host names, for a bug report]' \
     '*-q[Print no progress]' \
@@ -138,7 +137,6 @@ case $words[1] in
     '*--python[Use this Python and its PyTorch]:value:_files' \
     '*--arch[Compile for these GPU architectures\: 8.6,9.0+PTX]:value:_files' \
     '*--profile[Use this profile for the project]:value:_files' \
-    '*--machine[Judge a saved `detect --json` instead of this machine]:value:_files' \
     '*--json[Print one JSON document]' \
     '*--redact[Hide user and host names, for a bug report]' \
     '*-q[Print no progress]' \
@@ -159,7 +157,6 @@ case $words[1] in
     '*--python[Use this Python and its PyTorch]:value:_files' \
     '*--arch[Compile for these GPU architectures\: 8.6,9.0+PTX]:value:_files' \
     '*--profile[Use this profile for the project]:value:_files' \
-    '*--machine[Judge a saved `detect --json` instead of this machine]:value:_files' \
     '*--json[Print one JSON document]' \
     '*--redact[Hide user and host names, for a bug report]' \
     '*-q[Print no progress]' \
@@ -185,7 +182,6 @@ case $words[1] in
     '*--python[Use this Python and its PyTorch]:value:_files' \
     '*--arch[Compile for these GPU architectures\: 8.6,9.0+PTX]:value:_files' \
     '*--profile[Use this profile for the project]:value:_files' \
-    '*--machine[Judge a saved `detect --json` instead of this machine]:value:_files' \
     '*--json[Print one JSON document]' \
     '*--redact[Hide user and host names, for a bug report]' \
     '*-q[Print no progress]' \
@@ -217,7 +213,6 @@ case $words[1] in
     '*--python[Use this Python and its PyTorch]:value:_files' \
     '*--arch[Compile for these GPU architectures\: 8.6,9.0+PTX]:value:_files' \
     '*--profile[Use this profile for the project]:value:_files' \
-    '*--machine[Judge a saved `detect --json` instead of this machine]:value:_files' \
     '*--json[Print one JSON document]' \
     '*--redact[Hide user and host names, for a bug report]' \
     '*-q[Print no progress]' \

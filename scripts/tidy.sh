@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Runs clang-tidy on one file, unless it has passed with the same text, headers and checks.
+# Runs clang-tidy on one translation unit, unless it has passed with the same text, headers and checks.
 set -euo pipefail
 file=$1
 
 # Left to itself, clang takes the system's C++ library, which may be too old.
 options=(-p build/release "--extra-arg=--gcc-install-dir=$(dirname "$(c++ -print-libgcc-file-name)")")
 defines=()
-if [[ $file == *win32* ]]; then
+if [[ $file == *win32* || $file == build/mingw/* ]]; then
   options=(-p build/mingw --extra-arg=--target=x86_64-w64-mingw32 --extra-arg=-nostdlibinc)
   for folder in $("$GPUBUILD_DEV_HOME/mingw/bin/x86_64-w64-mingw32-g++" -xc++ -E -v /dev/null 2>&1 |
     grep -E '^ /[^ ]*(/c\+\+[^ ]*|/usr/include)$'); do

@@ -18,9 +18,10 @@ namespace {
 bool may_name_archs(const std::string& variable, const Script& scripts) {
   const std::vector<Script::Statement> uses = scripts.uses_of(variable);
   return uses.empty() || std::ranges::any_of(uses, [&](const Script::Statement& use) {
-           const std::string text = to_lower(replace_all(join(use.words, " "), variable, ""));
-           return std::ranges::any_of(std::array{"arch", "gencode", "sm_", "compute_"},
-                                      [&](const char* sign) { return text.contains(sign); });
+           const std::string text = to_lower(join(use.words, " "));
+           return std::ranges::any_of(
+               std::array{"-arch", "cuda_arch", "nvcc_arch", "gencode", "sm_", "compute_"},
+               [&](const char* sign) { return text.contains(sign); });
          });
 }
 

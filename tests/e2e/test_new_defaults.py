@@ -201,10 +201,8 @@ def test_source_that_only_the_old_compiler_takes_is_built_with_it(gpubuild, old_
     build(gpubuild, old_cuda)
     assert (folder / "app").stat().st_mtime_ns == made
     write(folder / "old.c", "typo")
-    assert (
-        "building again with gcc"
-        not in gpubuild("build", "p", "--quick", "--arch", "9.0", "--cuda", old_cuda, code=2).stderr
-    )
+    pins = ["--arch", "9.0", "--python", "none", "--cuda", old_cuda]
+    assert "building again with gcc" not in gpubuild("build", "p", "--quick", *pins, code=2).stderr
     assert (folder / "app").stat().st_mtime_ns == made
 
 

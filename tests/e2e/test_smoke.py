@@ -157,9 +157,9 @@ def test_without_a_toolkit_the_driver_is_still_tried(gpubuild, nvml, tmp_path):
     ("arguments", "complaint"),
     [
         (["--filter=vector.axpi"], "did you mean 'vector.axpy'"),
-        (["--filter=,"], "the value is empty"),
+        (["--filter=,"], "--filter: 1 required"),
         (["--device=1"], "not among the visible GPUs: GPU 0"),
-        (["--timeout=0"], "whole number of seconds"),
+        (["--timeout=0"], "not in range 1 to 86400"),
         (["--suite=nowhere"], "not a readable folder"),
         (["--junit=/dev/null/smoke.xml"], "cannot"),
     ],
