@@ -43,10 +43,10 @@ switch smoke "$INPUT_SMOKE" false --no-smoke
 switch require-gpu "$INPUT_REQUIRE_GPU" true --require-gpu
 
 # Into a folder of its own: the job's Python stays as it is.
-folder=$RUNNER_TEMP/gpubuild
+prefix=$RUNNER_TEMP/gpubuild
 
 install() {
-  "$python" -m pip install --quiet --no-deps --target "$folder" -- "$1"
+  "$python" -m pip install --quiet --no-deps --target "$prefix" -- "$1"
 }
 
 # Only the release of the very commit that the workflow names, by its tag or its hash.
@@ -81,7 +81,7 @@ if ! program=$(command -v gpubuild); then
   else
     install_release || install_from_source
   fi
-  echo "$folder/bin" >>"$GITHUB_PATH"
-  program=$folder/bin/gpubuild
+  echo "$prefix/bin" >>"$GITHUB_PATH"
+  program=$prefix/bin/gpubuild
 fi
 exec "$program" "${arguments[@]}"

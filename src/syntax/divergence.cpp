@@ -305,7 +305,7 @@ bool Divergence::is_skipped_by_a_jump(int token) const {
     }
     // A `return` whose value holds the token does not skip it.
     if (only_some && holds(skipped, token) &&
-        !(returns && token > jump && token < expression_end(source_, jump))) {
+        (!returns || token <= jump || token >= expression_end(source_, jump))) {
       return true;
     }
   }

@@ -16,7 +16,7 @@ TEST(Jobs, NeverPassTheCoresOrOverfillMemory) {
     const std::uint64_t memory = random() % (std::uint64_t{256} << 30);
     const int jobs = parallel_jobs(cores, memory, true);
     EXPECT_TRUE(jobs >= 1 && jobs <= cores);
-    EXPECT_TRUE(jobs == 1 || jobs * 2'900'000'000U <= memory) << memory;
+    EXPECT_TRUE(jobs == 1 || jobs * 2'900'000'000ULL <= memory) << memory;
     EXPECT_GE(parallel_jobs(cores, memory, true, true), jobs);
   }
 }
