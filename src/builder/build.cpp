@@ -51,7 +51,7 @@ BuildOptions parse_options(const BuildRequest& request, const Project& project) 
 [[noreturn]] void refuse_without_build(const Project& project) {
   const Strings scripts = project.shell_scripts_calling_nvcc();
   throw Error(
-      fmt::format("no setup.py, CMakeLists.txt or Makefile in {} compiles CUDA code{}; name the build "
+      fmt::format("no build script that gpubuild knows in {} compiles CUDA code{}; name the build "
                   "command after --, as "
                   "in: gpubuild build -- bash {}",
                   project.folder, scripts.empty() ? "" : ", but nvcc is called in " + join(scripts, ", "),
@@ -152,7 +152,9 @@ class Builder {
       return attempt_with(worked == "old" ? jobs_.back() : jobs_.front());
     }
     Attempt own = attempt_with(jobs_[0]);
-    if (own.failure || has_finding(own.verification.findings, "libstdcxx-too-old")) {
+    const bool lacks_something = own.failure && (own.failure->id == "library-missing" ||
+                                                 own.failure->id == "third-party-headers-missing");
+    if ((own.failure && !lacks_something) || has_finding(own.verification.findings, "libstdcxx-too-old")) {
       log::progress(fmt::format("That did not work; building again with {} for every file",
                                 describe(jobs_[1].toolchain.host)));
       if (Attempt old = attempt_with(jobs_[1]); old.passed()) {

@@ -9,7 +9,7 @@ namespace gpubuild {
 
 // How to run one kind of build; see BuildSystem.
 struct BuildDriver {
-  // Returns the result of the last command that it ran.
+  // Returns the result of the last command that it ran. options.h gives a build its architectures.
   ProcessResult (*build)(const BuildJob& job, BuildLog& log) = nullptr;
   // Of what was built, by relative path. Null where there is nothing to install into.
   Findings (*install)(const BuildJob& job, const Strings& products, BuildLog& log) = nullptr;

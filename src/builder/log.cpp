@@ -26,7 +26,8 @@ std::string progress_of(std::string_view line) {
   const std::string_view counter = line.starts_with('[') ? line.substr(0, line.find(']') + 1) : "";
   const bool counts =
       counter.size() > 2 && counter.find_first_not_of("[] /%0123456789") == std::string_view::npos;
-  const std::vector<std::string_view> words = split(after(line, " -c "), " '\"");
+  const std::vector<std::string_view> words = split(
+      before(line, " ").ends_with("nvcc") && !line.contains(" -c ") ? line : after(line, " -c "), " '\"");
   for (std::string_view word : words) {
     if (word.ends_with(".cu") || word.ends_with(".cpp") || word.ends_with(".cc") || word.ends_with(".c")) {
       return std::string(trim(fmt::format("{} {}", counts ? counter : "", file_name(word))));

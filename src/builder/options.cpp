@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/hash.h"
 #include "base/lists.h"
@@ -13,17 +12,6 @@
 
 namespace gpubuild {
 namespace {
-
-// Whether nvcc may be given the variable's value as an architecture, as far as the scripts show.
-bool may_name_archs(const std::string& variable, const Script& scripts) {
-  const std::vector<Script::Statement> uses = scripts.uses_of(variable);
-  return uses.empty() || std::ranges::any_of(uses, [&](const Script::Statement& use) {
-           const std::string text = to_lower(join(use.words, " "));
-           return std::ranges::any_of(
-               std::array{"-arch", "cuda_arch", "nvcc_arch", "gencode", "sm_", "compute_"},
-               [&](const char* sign) { return text.contains(sign); });
-         });
-}
 
 // Empty unless the value is an architecture, or nothing but nvcc's options for some.
 std::string respelt(std::string_view value, const Archs& archs) {
@@ -54,12 +42,19 @@ BuildOptions gpu_options(const Script& top, const Script& all, const Archs& arch
                                 "WITH_CUDA", "ENABLE_GPU", "ENABLE_CUDA", "BUILD_CUDA", "BUILD_WITH_CUDA"};
   static const Strings arch_names{"ARCH",          "ARCHS",      "ARCH_BIN",          "SM", "SMS", "GENCODE",
                                   "GENCODE_FLAGS", "ARCH_FLAGS", "COMPUTE_CAPABILITY"};
-  static const BuildOptions turned_on{{"0", "1"},    {"OFF", "ON"},     {"off", "on"},
-                                      {"no", "yes"}, {"false", "true"}, {"FALSE", "TRUE"}};
+  static const BuildOptions turned_on{{"0", "1"},        {"OFF", "ON"},    {"Off", "On"}, {"off", "on"},
+                                      {"NO", "YES"},     {"No", "Yes"},    {"no", "yes"}, {"FALSE", "TRUE"},
+                                      {"False", "True"}, {"false", "true"}};
   BuildOptions defaults;
   for (const auto& [name, value, is_default] : top.assignments()) {
     if (is_default && !archs.empty() && std::ranges::all_of(name, is_word_char)) {
       defaults.emplace(name, join(value, top.language() == Language::CMake ? ";" : " "));
+    }
+  }
+  // Make ignores `+=` for a variable that its command line sets.
+  for (const Script::Assignment& each : all.assignments()) {
+    if (!each.is_default && top.language() == Language::Make) {
+      defaults.erase(each.name);
     }
   }
   BuildOptions options;
@@ -74,7 +69,7 @@ BuildOptions gpu_options(const Script& top, const Script& all, const Archs& arch
       options[entry.first] = turned_on.at(entry.second);
     } else if (const std::string value = respelt(entry.second, archs);
                !value.empty() && std::ranges::any_of(arch_names, ends_name) &&
-               (!parse_archs(value) || value.contains('_') || may_name_archs(entry.first, all))) {
+               (!parse_archs(value) || value.contains('_') || all.reaches_arch_option(entry.first))) {
       options[entry.first] = value;
     }
   }

@@ -156,7 +156,7 @@ Verification verify_products(const Strings& products, const BuildJob& job, Early
   if (products.empty()) {
     verification.findings.push_back(
         {"nothing-built", Severity::Error, "the build succeeded but made no library or program",
-         "none under " + job.folder() + " is new, or was made earlier with this toolchain",
+         "none under " + job.folder() + " is new, or was made earlier by this command and toolchain",
          "if it kept the results of another build, clean those away; otherwise see in the log what it "
          "skipped"});
   } else if (archs.empty() && job.build.has_cuda_sources && !job.project.profile.opencl) {

@@ -5,7 +5,10 @@
 #include <future>
 
 #include "base/lists.h"
+#include "base/quoting.h"
 #include "doctor/checks/checks.h"
+#include "platform/files.h"
+#include "platform/host.h"
 
 namespace gpubuild {
 namespace {
@@ -146,9 +149,12 @@ Step patch_step(const Diagnosis& diagnosis, Findings& findings) {
   // The edits have moved the lines that the plan's findings name.
   std::erase_if(findings, [](const Finding& finding) { return !finding.file.empty(); });
   append(findings, plan.findings_once_applied);
+  const std::string& folder = plan.project.folder;
+  const std::string undo = command_line(
+      {"gpubuild", "patch", folder == real_path(current_folder()) ? "." : folder, "--revert"}, host_os);
   return {
       "patch", Status::Passed,
-      plan.edits.empty() ? "nothing to repair" : describe(plan) + "; `gpubuild patch --revert` undoes them"};
+      plan.edits.empty() ? "nothing to repair" : fmt::format("{}; `{}` undoes them", describe(plan), undo)};
 }
 
 }  // namespace gpubuild

@@ -53,7 +53,9 @@ StepsReport set_up(const SetupOptions& options, Stream for_agent, const Host& ho
   if (diagnosis.toolchain && !options.no_smoke) {
     report.record(smoke_step(selection, host, report.findings));
   }
-  report.next = "run the project's own build";
+  report.next = report.steps[1].status == Status::Passed
+                    ? "run the project's own build"
+                    : "run the project's own build with the settings: gpubuild run -- COMMAND";
   return report;
 }
 

@@ -14,7 +14,8 @@ std::string explanation_text(const Explanation& explanation, const Style& style)
   const std::string first_error = "  " + replace_all(printable(explanation.first_error), "\n", "\n  ") + "\n";
   if (findings.empty()) {
     return explanation.first_error.empty() ? "No known cause, and no error in this log.\n"
-                                           : "No known cause. The first error is:\n" + first_error;
+                                           : "No known cause. The first error is:\n" + first_error +
+                                                 "Next: correct that error, and build again.\n";
   }
   std::string text = findings_text({findings.front()}, style).substr(1);
   if (findings.size() > 1) {

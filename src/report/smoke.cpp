@@ -141,7 +141,14 @@ std::string smoke_text(const smoke::SmokeReport& report, SmokeDetail detail, con
     case smoke::SmokeVerdict::Failed: text += style.bad("FAILED"); break;
     case smoke::SmokeVerdict::NoGpu: text += style.caution("NOT RUN"); break;
   }
-  return text + ": " + summary_of(report) + "\n";
+  const auto error = std::ranges::find(report.findings, Severity::Error, &Finding::severity);
+  std::string next = error == report.findings.end()
+                         ? ""
+                         : fmt::format(". Next: follow the fix for {} above.", error->id.str());
+  if (report.verdict == smoke::SmokeVerdict::NoGpu) {
+    next = ". Next: run it on a machine with a GPU.";
+  }
+  return text + ": " + summary_of(report) + next + "\n";
 }
 
 std::string smoke_document(const smoke::SmokeReport& report, std::string_view host) {

@@ -31,24 +31,57 @@ bool any_word(const std::vector<Script::Statement>& statements,
       statements, [&](const Script::Statement& each) { return std::ranges::any_of(each.words, test); });
 }
 
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  const std::string lower = to_lower(text);
+  return std::ranges::any_of(parts, [&](std::string_view part) { return lower.contains(part); });
+}
+
+bool names_archs(std::string_view word) {
+  return contains_any(word, {"-arch", "cuda_arch", "gpu_arch", "nvcc_arch", "gencode", "sm_", "compute_"});
+}
+
+// A tab starts a recipe only after a rule's line, which conditionals do not end.
+class Recipes {
+ public:
+  bool holds(const Strings& words, bool after_tab) {
+    const bool was_defining = defining_;
+    defining_ = words[0] == "define" || (defining_ && words[0] != "endef");
+    if (was_defining || defining_ || (after_tab && in_rule_)) {
+      return true;
+    }
+    if (!std::ranges::contains(Strings{"ifeq", "ifneq", "ifdef", "ifndef", "else", "endif"}, words[0])) {
+      const auto mark =
+          std::ranges::find_if(words, [](const std::string& word) { return contains_any(word, {":", "="}); });
+      in_rule_ = mark != words.end() && !mark->ends_with('=') && mark->contains(':');
+    }
+    return false;
+  }
+
+ private:
+  bool in_rule_ = false;
+  bool defining_ = false;
+};
+
 }  // namespace
 
 Script::Script(std::string text, Language language) : language_(language) {
   const Source source(std::move(text), language, {});
   const bool is_cmake = language == Language::CMake;
+  Recipes recipes;
   for (int first = 0, last = 0; first < source.size(); first = last + (is_cmake ? 0 : 1)) {
     last = std::min(is_cmake ? source.next(first + 1) : source.line_end(first), source.size());
-    Statement statement{
-        .line = source.line_of(source.token(first).begin),
-        .is_conditional = source.token(first).branch != 0,
-        .is_recipe = language == Language::Make && source.indentation(first).starts_with('\t')};
+    Statement statement{.line = source.line_of(source.token(first).begin),
+                        .is_conditional = source.token(first).branch != 0};
     for (int i = first; i < last; ++i) {
       if (!is_cmake || source.token(i).kind != TokenKind::Punct) {
         statement.words.push_back(is_cmake && i == first ? to_lower(source[i])
                                                          : std::string(source.content(i)));
       }
     }
-    if (!statement.words.empty()) {
+    const bool is_docstring = language == Language::Python && last == first + 1 && source.is_string(first);
+    if (!statement.words.empty() && !is_docstring) {
+      statement.is_recipe = language == Language::Make &&
+                            recipes.holds(statement.words, source.indentation(first).starts_with('\t'));
       statements_.push_back(std::move(statement));
     }
   }
@@ -67,7 +100,7 @@ std::optional<Script::Assignment> Script::assignment_in(const Statement& stateme
   if (language_ != Language::CMake) {
     const std::size_t name = words[0] == "export" || words[0] == "override" ? 1 : 0;
     const bool assigns = words.size() > name + 1 && !statement.is_recipe &&
-                         std::ranges::contains(Strings{"=", ":=", "?=", "+="}, words[name + 1]);
+                         std::ranges::contains(Strings{"=", ":=", "::=", "?=", "+="}, words[name + 1]);
     return assigns ? std::optional(from(name, name + 2, words[name + 1] != "+=" && words[0] != "override"))
                    : std::nullopt;
   }
@@ -166,6 +199,37 @@ std::vector<Script::Statement> Script::uses_of(const std::string& variable) cons
   std::ranges::transform(found, std::back_inserter(uses),
                          [&](std::size_t index) { return statements_[index]; });
   return uses;
+}
+
+bool Script::reaches_arch_option(const std::string& variable) const {
+  const std::vector<Statement> uses = uses_of(variable);
+  std::set<std::string, std::less<>> carriers{variable};
+  for (const Statement& use : uses) {
+    if (const std::optional<Assignment> assignment = assignment_in(use)) {
+      carriers.insert(assignment->name);
+    }
+  }
+  const auto is_read_as_archs = [&](const Statement& use) {
+    // These hand the value to words that do not name it.
+    const bool passes_it_on =
+        names_archs(use.words[0]) && !assignment_in(use) && language_ == Language::CMake;
+    const bool loops =
+        contains_any(join(use.words, " "), {"$(foreach", "$(addprefix", "$(patsubst", "$(subst"});
+    for (std::size_t i = 1; i < use.words.size(); ++i) {
+      bool carries = false;
+      for_each_name(use.words[i], [&](std::string_view name) { carries |= carriers.contains(name); });
+      const std::string& previous = use.words[i - 1];
+      const bool takes_value =
+          names_archs(previous) && std::ranges::none_of(previous, is_digit) && !previous.contains('$');
+      if (carries && use.words[i].contains('$') &&
+          (passes_it_on || takes_value || names_archs(loops ? join(use.words, " ") : use.words[i]))) {
+        return true;
+      }
+    }
+    return false;
+  };
+  return uses.empty() ? contains_any(variable, {"cuda", "gpu", "nvcc", "compute"})
+                      : std::ranges::any_of(uses, is_read_as_archs);
 }
 
 }  // namespace gpubuild

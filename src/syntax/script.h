@@ -19,7 +19,7 @@ class Script {
     Strings words;  // a CMake command's name is first, in lower case
     int line = 0;
     bool is_conditional = false;  // under an if, a loop or a definition
-    bool is_recipe = false;       // of a Make rule
+    bool is_recipe = false;       // of a Make rule, or the text of a `define`
   };
 
   // `set(NAME a b)`, `option(NAME "text" ON)`, `NAME ?= a b`, or a loop's variable.
@@ -50,6 +50,9 @@ class Script {
   std::string expand(std::string_view text) const;
   // Follows a variable, and those that take its value, to the statements that use it.
   std::vector<Statement> uses_of(const std::string& variable) const;
+  // Whether its value becomes part of an option or a property that names GPU architectures. For a variable
+  // with no use here, whether its name says so.
+  bool reaches_arch_option(const std::string& variable) const;
 
  private:
   std::optional<Assignment> assignment_in(const Statement& statement) const;

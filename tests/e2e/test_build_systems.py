@@ -1,6 +1,7 @@
 """How `build` finds and drives a project's builds, and what `doctor` says that they lack."""
 
 import os
+import shlex
 import shutil
 
 import pytest
@@ -230,3 +231,42 @@ def test_a_library_that_is_not_linked_has_the_id_that_explain_gives(gpubuild):
     document = gpubuild.json("build", make_project(gpubuild.folder / "p", setup), "--quick", code=1)
     log = write(gpubuild.folder / "log", finding(document, "cuda-library-not-linked")["evidence"])
     assert ids(gpubuild.json("explain", log)) == ["cuda-library-not-linked"]
+
+
+def test_another_toolchain_changes_nothing_about_generated_text(gpubuild):
+    makefile = """app: k.cu value.h tuned.h
+\tnvcc k.cu -o app
+value.h: value.c
+\tcp $< $@
+value.c: value.txt
+\tcp $< $@
+tuned.h: defaults.c
+\tcp $< $@
+"""
+    source = '#include "value.h"\n#include "tuned.h"\n' + KERNEL + "int main() { return value + tuned; }\n"
+    files = {
+        "Makefile": makefile,
+        "k.cu": source,
+        "defaults.c": "int tuned = 0;",
+        "value.c": "int value = 1;",
+    }
+    files |= {"value.txt": "int value = 2;", "tuned.h": "int tuned = 10;"}
+    for second, (name, text) in enumerate(files.items(), 1_600_000_000):
+        os.utime(write(gpubuild.folder / "p" / name, text), (second, second))
+    gpubuild("build", "p", "--quick")
+    gpubuild.shell("p/app", code=12)
+
+
+def test_the_printed_undo_command_undoes(gpubuild):
+    write(gpubuild.folder / "a p/Makefile", "app: k.cu\n\tnvcc k.cu -o app\n")
+    source = write(gpubuild.folder / "a p/k.cu", text := KERNEL + "int main() { cudaThreadExit(); }\n")
+    command = detail(gpubuild.json("build", "a p", "--quick"), "patch").split("`")[1]
+    gpubuild(*shlex.split(command)[1:])
+    assert source.read_text() == text
+
+
+@pytest.mark.parametrize("text", ["a = " + "[" * 50_000, "a" + ".a" * 50_000 + " = 1"], ids=["list", "key"])
+def test_a_pyproject_of_any_depth_is_survived(gpubuild, text):
+    project = make_project(gpubuild.folder / "p", "import torch\n" + PLAIN_SETUP.format(name="old"))
+    write(project / "pyproject.toml", text)
+    assert gpubuild.json("doctor", project, "--quick")["ok"]

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "builder/options.h"
+#include "project/build_system.h"
 #include "project/pyproject.h"
 #include "project/submodules.h"
 #include "support/scratch.h"
@@ -62,6 +63,29 @@ TEST(Options, AnArchitectureIsOneThatReachesNvccsOptions) {
   EXPECT_THAT(options_of("set(MY_ARCHS 61 70)\nforeach(a ${MY_ARCHS})\nlist(APPEND F sm_${a})\nendforeach()",
                          Language::CMake),
               ElementsAre(Pair("MY_ARCHS", "86;90")));
+}
+
+TEST(Options, MakeIsReadAsMakeReadsIt) {
+  for (const char* text :
+       {"ARCH = 64\nk:\n\tnvcc -arch=sm_86 -m$(ARCH) -arch sm_86\n", "define HELP\nGPU=0\nendef\n",
+        "ARCH = -arch=sm_75\nARCH += -DN=2\n", "NUM_SM = 80\ninclude common.inc\n"}) {
+    EXPECT_THAT(options_of(text, Language::Make), IsEmpty()) << text;
+  }
+  for (const char* text : {"ifndef GPU\n\tGPU = 0\nendif\n", "GPU ::= 0\n"}) {
+    EXPECT_THAT(options_of(text, Language::Make), ElementsAre(Pair("GPU", "1"))) << text;
+  }
+  EXPECT_THAT(options_of("option(USE_CUDA \"\" Off)", Language::CMake), ElementsAre(Pair("USE_CUDA", "On")));
+}
+
+TEST(Requirements, AreWhatASetupScriptImportsOrAsksFor) {
+  const Script script(
+      "import os, torch; from numpy import a, b\nsetup(setup_requires=('wheel',), x=['cython'])\n",
+      Language::Python);
+  const auto modules = setuptools_system().requirements(script).python_modules;
+  for (const char* name : {"torch", "numpy", "wheel", "b", "cython"}) {
+    EXPECT_EQ(modules.contains(name), name[0] != 'b' && name[0] != 'c') << name;
+  }
+  EXPECT_FALSE(Script("'not cpp_extension'\n", Language::Python).mentions("cpp_extension"));
 }
 
 TEST(Scripts, AnyBytesAreReadAndFollowedToAnEnd) {

@@ -4,10 +4,10 @@
 #include <array>
 #include <map>
 #include <optional>
-#include <utility>
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/lists.h"
 #include "base/path.h"
 #include "builder/driver.h"
 #include "builder/options.h"
@@ -28,46 +28,82 @@ bool is_compiled(const std::string& path) {
   return !is_link(path) && (path.ends_with(".o") || path.ends_with(".obj") || is_library_or_program(path));
 }
 
-// The targets of rules such as `app:`, whose recipe names sources that the rule does not. Make never remakes
-// them.
-Strings targets_without_sources(const Script& makefile) {
-  Strings targets;
-  std::string target;
-  for (const Script::Statement& statement : makefile.statements()) {
-    if (!statement.is_recipe) {
-      const std::string rule = join(statement.words, "");
-      target = rule.ends_with(':') && statement.words.size() <= 2 ? before(rule, ":") : "";
-    } else if (!target.empty() &&
-               std::ranges::any_of(split(makefile.expand(join(statement.words, " ")), " "), is_source)) {
-      targets.push_back(makefile.expand(std::exchange(target, "")));
+// What Make has a recipe for, by path.
+struct Target {
+  bool has_prerequisites = false;
+  bool has_source = false;
+};
+
+// From the data base that Make and each Make under it print after a dry run.
+std::map<std::string, Target> targets_of(Command make) {
+  append(make.arguments, {"--dry-run", "--print-data-base", "--keep-going"});
+  make.environment.set("LC_ALL", "C");
+  const std::string output = run_process(make).output;
+  std::map<std::string, Target> targets;
+  std::string_view folder;
+  std::string_view rule;
+  for (const std::string_view line : lines_of(output)) {
+    if (line.starts_with("CURDIR := ")) {
+      folder = after(line, " := ");
+    } else if (line.starts_with("#  recipe to execute") && !folder.empty()) {
+      const std::vector<std::string_view> prerequisites = split(before(after(rule, ":"), "|"), " :");
+      targets[absolute_path(join_path(folder, before(rule, ":")))] = {
+          !prerequisites.empty(), std::ranges::any_of(prerequisites, is_source)};
+    } else if (!line.starts_with('#')) {
+      rule = line;
     }
   }
   return targets;
 }
 
+// An archive, a cubin or an empty stamp; not text that the user may have edited.
+bool is_opaque(const std::string& path) {
+  const std::optional<std::string> bytes = try_read(path);
+  return bytes && (bytes->empty() || bytes->contains('\0') || path.ends_with(".ptx"));
+}
+
+// A dry run does not enter a Make that a recipe calls by its bare name.
+bool hides_other_makes(const Script& scripts) {
+  return std::ranges::any_of(scripts.statements(), [](const Script::Statement& statement) {
+    return statement.is_recipe && std::ranges::any_of(statement.words, [](const std::string& word) {
+             return word == "make" || word == "@make" || word == "-make" || word.ends_with(".sh");
+           });
+  });
+}
+
 // Make does not notice another toolchain or other options, and --always-make would also rerun the rules that
-// copy a default over the user's own file. So for one run of Make, the sources look new and the compiled
-// files old. Afterwards, whatever Make left alone is as it was.
+// copy a default over the user's own file. So for one run of Make, what was compiled looks old. Afterwards,
+// whatever Make left alone is as it was. A kill can leave only such products old or missing.
 class Outdated {
  public:
-  explicit Outdated(const BuildJob& job) {
-    for (const std::string& file : project_files(job.project.folder, Walk::IntoHiddenFolders)) {
-      const std::string path = job.project.path(file);
-      if (is_source(file) || is_compiled(path)) {
+  Outdated(const BuildJob& job, const Command& make, const Script& scripts) {
+    for (const auto& [path, target] : targets_of(make)) {
+      const std::string aside =
+          prepared_state_path(job.project.folder, "outdated-" + hash_of(path).substr(0, 8));
+      if (!target.has_prerequisites && is_within(path, job.project.folder) &&
+          (is_file(path) ? is_compiled(path) : is_file(aside))) {
+        set_aside_[path] = aside;  // Make never remakes these
+      } else if (is_file(path) && (is_compiled(path) || (target.has_source && is_opaque(path)))) {
         true_times_[path] = time_written(path);
-      } else if (language_of_file(file_name(file)) == Language::Make) {
-        add_rules_without_sources(path, job);
+      }
+    }
+    if (hides_other_makes(scripts)) {
+      for (const std::string& file : project_files(job.project.folder, Walk::IntoHiddenFolders)) {
+        if (const std::string path = job.project.path(file);
+            is_compiled(path) && !set_aside_.contains(path)) {
+          true_times_[path] = time_written(path);
+        }
       }
     }
     // Only now, since two names may be one file.
     for (const auto& [path, time] : true_times_) {
-      set_time_written(path, is_source(path) ? now_ : long_ago());
-    }
-    for (const auto& [path, time] : true_times_) {
+      set_time_written(path, long_ago());
       false_times_[path] = time_written(path);
     }
     for (const auto& [path, aside] : set_aside_) {
-      rename_path(path, aside);
+      if (is_file(path)) {
+        rename_path(path, aside);
+      }
     }
   }
   Outdated(const Outdated&) = delete;
@@ -89,17 +125,6 @@ class Outdated {
   }
 
  private:
-  void add_rules_without_sources(const std::string& makefile, const BuildJob& job) {
-    for (const std::string& target : targets_without_sources(Script::read(makefile, Language::Make))) {
-      const std::string path = absolute_path(join_path(parent_of(makefile), target));
-      if (is_within(real_path(path), job.project.folder) && is_file(path) && is_compiled(path)) {
-        set_aside_[path] = prepared_state_path(job.project.folder, "outdated-" + hash_of(path).substr(0, 8));
-      }
-    }
-  }
-
-  // A little back, since the clock that stamps files lags, and Make warns of a time in the future.
-  FileTime now_ = file_time_now() - 20'000'000;
   std::map<std::string, FileTime> true_times_;
   std::map<std::string, FileTime> false_times_;
   std::map<std::string, std::string> set_aside_;  // where each is meanwhile
@@ -113,16 +138,16 @@ ProcessResult build_with_make(const BuildJob& job, BuildLog& log) {
     words.push_back(fmt::format("{}={}", name, value));
   }
   const LastSettings settings(job, words);
+  const Variables environment = telling_nvcc_the_archs(job, scripts);
+  std::optional<Outdated> outdated;
+  if (settings.differ()) {
+    outdated.emplace(job, command_from(words, environment, job.folder()), scripts);
+  }
   words.push_back(fmt::format("-j{}", job.jobs));
   if (!job.hooks.empty() && !options.contains("SHELL") && !scripts.mentions("SHELL")) {
     words.push_back("SHELL=/bin/sh " + join_path(job.hooks, "make_shell.sh"));
   }
-  const Command make = command_from(words, telling_nvcc_the_archs(job, scripts), job.folder());
-  std::optional<Outdated> outdated;
-  if (settings.differ()) {
-    outdated.emplace(job);
-  }
-  ProcessResult result = log.run(make);
+  ProcessResult result = log.run(command_from(words, environment, job.folder()));
   if (result.ok()) {
     settings.save();
   }

@@ -5,7 +5,8 @@ namespace {
 
 bool compiles_cuda(const ProjectBuild& build, const Script& script) {
   return build.has_cuda_sources &&
-         (script.mentions_any_case("nvcc") || script.mentions(".cu") || !script.commands("include").empty());
+         (script.mentions_any_case("nvcc") || script.mentions(".cu") || !script.commands("include").empty() ||
+          !script.commands("-include").empty());
 }
 
 bool links_torch(const Script& script) {

@@ -14,10 +14,16 @@ bool compiles_cuda(const ProjectBuild& build, const Script& script) {
 Requirements requirements(const Script& script) {
   Requirements found;
   for (const auto& [words, line, is_conditional, is_recipe] : script.statements()) {
-    if ((words[0] == "import" || words[0] == "from") && words.size() > 1 && !is_conditional) {
-      found.python_modules.emplace(to_lower(words[1]), line);
+    for (std::size_t i = 0, first = 0; i + 1 < words.size() && !is_conditional; ++i) {
+      first = i > 0 && words[i - 1] == ";" ? i : first;
+      if ((i == first && (words[i] == "import" || words[i] == "from")) ||
+          (words[first] == "import" && words[i] == ",")) {
+        found.python_modules.emplace(to_lower(words[i + 1]), line);
+      }
     }
-    for (auto word = std::ranges::find(words, "setup_requires"); word != words.end() && *word != "]";
+    auto word = std::ranges::find(words, "setup_requires");
+    for (; word != words.end() && *word != "]" && *word != ")" &&
+           !(*word == "," && word - words.begin() > 1 && word[-2] == "=");
          ++word) {
       found.python_modules.emplace(to_lower(word->substr(0, word->find_first_of("<>=~! "))), line);
     }
