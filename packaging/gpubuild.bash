@@ -14,7 +14,7 @@ _gpubuild() {
     "run "*" -"*) words="--project --cuda --host-compiler --msvc --sdk --python --arch --profile --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "patch --target "*) words="windows linux" ;;
     "patch --color "*) words="auto always never" ;;
-    "patch "*" -"*) words="--diff --check --sarif --revert --from --list --rules --only --skip --exclude --target --torch --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
+    "patch "*" -"*) words="--diff --check --sarif --export --possible --revert --from --list --rules --only --skip --exclude --target --torch --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "smoke --color "*) words="auto always never" ;;
     "smoke "*" -"*) words="--list --filter --device --full --bench --junit --suite --timeout --cuda --host-compiler --msvc --sdk --python --arch --profile --json --redact -q --quiet -v --verbose --no-cache --color --help" ;;
     "setup --color "*) words="auto always never" ;;

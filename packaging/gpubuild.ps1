@@ -12,7 +12,7 @@ Register-ArgumentCompleter -Native -CommandName gpubuild, gpubuild.exe -ScriptBl
     'detect' = '--cuda --host-compiler --python --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
     'env' = '--shell --output --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
     'run' = '--project --cuda --host-compiler --msvc --sdk --python --arch --profile --json --redact -q --quiet -v --verbose --no-cache --color --help'
-    'patch' = '--diff --check --sarif --revert --from --list --rules --only --skip --exclude --target --torch --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
+    'patch' = '--diff --check --sarif --export --possible --revert --from --list --rules --only --skip --exclude --target --torch --cuda --host-compiler --msvc --sdk --python --arch --profile --machine --json --redact -q --quiet -v --verbose --no-cache --color --help'
     'smoke' = '--list --filter --device --full --bench --junit --suite --timeout --cuda --host-compiler --msvc --sdk --python --arch --profile --json --redact -q --quiet -v --verbose --no-cache --color --help'
     'setup' = '--no-patch --no-smoke --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --json --redact -q --quiet -v --verbose --no-cache --color --help'
     'build' = '--install -j --jobs --option --plain --quick --no-patch --require-gpu --cuda --host-compiler --msvc --sdk --python --arch --profile --json --redact -q --quiet -v --verbose --no-cache --color --help'

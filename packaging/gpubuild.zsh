@@ -95,6 +95,8 @@ case $words[1] in
     '*--diff[Print the changes as a diff and change nothing]' \
     '*--check[Change nothing, and exit with 1 if anything would change]' \
     '*--sarif[With --check, also write what is pending as SARIF]:value:_files' \
+    '*--export[Write the changes as commits for `git am`, and change nothing]:value:_files' \
+    '*--possible[Also make the edits that only a compiler can show to be needed]' \
     '*--revert[Undo every earlier patch, keeping your own edits]' \
     '*--from[Apply this unified diff instead of the rules]:value:_files' \
     '*--list[List the rules]' \

@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/quoting.h"
 #include "builder/driver.h"
+#include "builder/repairs.h"
 #include "builder/verify.h"
 #include "platform/file_lock.h"
 #include "platform/files.h"
@@ -74,8 +75,8 @@ struct Attempt {
 class Builder {
  public:
   // The second job, if there is one, has nvcc's older compiler for every file.
-  Builder(const BuildRequest& request, std::vector<BuildJob> jobs, StepsReport& report)
-      : request_(request), jobs_(std::move(jobs)), report_(report) {}
+  Builder(const BuildRequest& request, std::vector<BuildJob> jobs, Repairs repairs, StepsReport& report)
+      : request_(request), jobs_(std::move(jobs)), repairs_(std::move(repairs)), report_(report) {}
 
   // One that fails does not stop the others.
   void build_all() {
@@ -124,7 +125,7 @@ class Builder {
   }
 
   // With the speed-ups first, and again without them if they may be why it failed.
-  Attempt attempt_with(const BuildJob& job) {
+  Attempt attempt_once(const BuildJob& job) {
     Attempt attempt{job};
     attempt.speed_ups = allows_speed_ups() ? std::make_unique<SpeedUps>(attempt.job) : nullptr;
     run(attempt);
@@ -139,6 +140,33 @@ class Builder {
     if (!attempt.result.ok()) {
       attempt.failure =
           log_.failure(job.build.prefix().empty() ? "the project's build" : job.build.script, attempt.result);
+    }
+    return attempt;
+  }
+
+  // Again for as long as a failure calls for more edits.
+  Attempt attempt_with(const BuildJob& job) {
+    Attempt attempt = attempt_once(job);
+    if (!attempt.failure) {
+      return attempt;
+    }
+    const Explanation failure = log_.explanation();
+    const bool may_repeat = request_.command.empty();
+    if (const std::size_t count = repairs_.make_possible_edits(failure); count > 0) {
+      const std::string made = count_of(count, "more edit") + " where the compiler asked";
+      how_compiled_ += made + "; ";
+      if (may_repeat) {
+        log::progress("Made " + made + "; building again");
+        return attempt_with(job);
+      }
+      attempt.failure->fix = "gpubuild has now repaired this: run the same command again";
+    } else if (may_repeat) {
+      std::optional<Attempt> unrepaired;
+      if (const auto taken_back =
+              repairs_.take_back(failure, [&] { return unrepaired.emplace(attempt_once(job)).passed(); })) {
+        report_.findings.push_back(*taken_back);
+        return std::move(*unrepaired);
+      }
     }
     return attempt;
   }
@@ -219,6 +247,7 @@ class Builder {
 
   const BuildRequest& request_;
   std::vector<BuildJob> jobs_;
+  Repairs repairs_;
   StepsReport& report_;
   const Project& project_ = jobs_[0].project;
   FileLock one_build_at_a_time_{prepared_state_path(project_.folder, "build.lock")};
@@ -281,7 +310,7 @@ StepsReport build(const BuildRequest& request, const std::function<void(const Fi
     toolchain->cxx.reset();
     add_job();
   }
-  Builder(request, std::move(jobs), report).build_all();
+  Builder(request, std::move(jobs), Repairs(diagnosis.patches), report).build_all();
   return report;
 }
 

@@ -84,7 +84,7 @@ void BuildLog::take_line(std::string_view line) {
   }
 }
 
-Finding BuildLog::failure(const std::string& what, const ProcessResult& result) const {
+Explanation BuildLog::explanation() const {
   LogReader reader;
   std::uint64_t to_skip = last_command_at_;
   // A build's own clean target may have removed the log.
@@ -97,7 +97,11 @@ Finding BuildLog::failure(const std::string& what, const ProcessResult& result) 
   }
   LogFacts facts = reader.finish();
   facts.succeeded = false;
-  const auto [causes, first_error, error_comes_first] = explain_log(facts);
+  return explain_log(facts);
+}
+
+Finding BuildLog::failure(const std::string& what, const ProcessResult& result) const {
+  const auto [causes, first_error, error_comes_first] = explanation();
   if (causes.empty()) {
     return {"build-failed", Severity::Error, fmt::format("{} {}", what, result.describe_end()),
             first_error.empty() ? join(last_lines_, "\n") : first_error, "the full log is " + path_};

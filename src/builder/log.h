@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "explain/explanation.h"
 #include "model/finding.h"
 #include "platform/process.h"
 
@@ -16,6 +17,8 @@ class BuildLog {
   explicit BuildLog(const std::string& project);
 
   ProcessResult run(Command command);
+  // Of the last command, which failed.
+  Explanation explanation() const;
   // For the last command, which failed: the root cause in its output, or else its first error.
   Finding failure(const std::string& what, const ProcessResult& result) const;
   std::string_view last_line() const { return last_lines_.empty() ? std::string_view() : last_lines_.back(); }

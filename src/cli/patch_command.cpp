@@ -20,10 +20,18 @@ struct PatchArguments : RepairOptions {
   bool revert = false;
   bool list = false;
   std::string sarif;
+  std::string series;
 };
 
+std::string author_of(const Variables& environment) {
+  const std::string name = environment.get("GIT_AUTHOR_NAME");
+  const std::string address = environment.get("GIT_AUTHOR_EMAIL");
+  return name.empty() || address.empty() ? "gpubuild <gpubuild@invalid>"
+                                         : printable(fmt::format("{} <{}>", name, address));
+}
+
 Outcome repaired(const PatchArguments& options, const Context& context) {
-  const bool writes = !options.diff && !options.check;
+  const bool writes = !options.diff && !options.check && options.series.empty();
   const patch::PatchPlan plan = repair(options, writes, context);
   const Findings& findings = writes ? plan.findings_once_applied : plan.findings;
   const bool pending =
@@ -35,22 +43,28 @@ Outcome repaired(const PatchArguments& options, const Context& context) {
   if (!options.sarif.empty()) {
     write_file(options.sarif, sarif_document(relative_to_repository(for_ci, options.folder)));
   }
+  if (!options.series.empty()) {
+    write_file(options.series,
+               export_series(plan, prefix_in_repository(options.folder), author_of(context.environment)));
+  }
   std::string diff;
   for (const patch::FileChange& change : plan.changes) {
     diff += options.diff ? unified_diff(change) : "";
   }
   if (context.json) {
-    return {exit_code, patch_document(exit_code == exit_ok, plan.edits, findings, diff), for_ci,
-            options.folder};
+    return {exit_code, patch_document(exit_code == exit_ok, plan, findings, diff), for_ci, options.folder};
   }
   const Style style = options.diff ? Style() : context.style;
   std::string text = patch_headline(plan, options.from, writes) +
-                     edits_text(plan.edits, context.verbose, style) + findings_text(findings, style);
+                     edits_text(plan.edits, context.verbose, style) +
+                     possible_text(plan.possible, context.verbose, style) + findings_text(findings, style);
   if (options.diff) {
     log::progress(trim(text));
     return {exit_code, diff};
   }
-  if (!plan.edits.empty()) {
+  if (!plan.edits.empty() && !options.series.empty()) {
+    text += fmt::format("\nNothing was changed. `git am {}` commits them.\n", printable(options.series));
+  } else if (!plan.edits.empty()) {
     text += writes ? "\nThe same command with --revert undoes them.\n"
                    : "\n--diff shows them, and the same command without --check makes them.\n";
   }
@@ -89,6 +103,20 @@ CommandSpec patch_command() {
        &options->sarif,
        {},
        {"--check"}},
+      {"--export",
+       "FILE",
+       "Write the changes as commits for `git am`, and change nothing",
+       &options->series,
+       {},
+       {},
+       {"--diff", "--check", "--revert", "--from", "--list"}},
+      {"--possible",
+       "",
+       "Also make the edits that only a compiler can show to be needed",
+       &options->rules.all_possible,
+       {},
+       {},
+       {"--revert", "--from", "--list"}},
       {"--revert",
        "",
        "Undo every earlier patch, keeping your own edits",

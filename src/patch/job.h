@@ -16,6 +16,8 @@ struct Job {
   const TreeFile& file;
   const Source& source;
   const Tree& tree;
+  bool takes_possible = false;
+  bool met_doubt = false;
   std::vector<Match> matches;  // of the step's `find` patterns
   Editor editor{source};
   std::vector<Match> reported;
@@ -40,8 +42,19 @@ struct Job {
     return {};
   }
 
-  bool admits(const Match& match) const {
-    return std::ranges::all_of(step.filters, [&](MatchFilter filter) { return filter(source, match); });
+  // An edit that is not certain is made only if the compiler has asked for it, or the user.
+  bool may_edit(bool is_certain) {
+    met_doubt = met_doubt || !is_certain;
+    return is_certain || takes_possible;
+  }
+
+  bool admits(const Match& match) {
+    const auto holds = [&](MatchFilter filter) { return filter(source, match); };
+    // No build runs other Python, so nothing would ever ask for its edits.
+    const bool for_other_versions = source.branch_at(match.span.first).by_version &&
+                                    (file.language != Language::Python || file.path.ends_with("setup.py"));
+    return std::ranges::all_of(step.filters, holds) &&
+           may_edit(!for_other_versions && std::ranges::all_of(step.evidence, holds));
   }
 
   // Gives the step's message for a place that cannot be rewritten safely. There, $name is the span's text.

@@ -105,8 +105,9 @@ PatchPlan plan_patch(const Project& project, const PatchTarget& target, const Pa
   const Tree tree(real_path(project.folder), options.exclude, target, keywords);
 
   std::vector<FileResult> results(tree.files().size());
-  parallel_for(results.size(), usable_cores(),
-               [&](std::size_t index) { results[index] = rewrite_file(tree.files()[index], tree, rules); });
+  parallel_for(results.size(), usable_cores(), [&](std::size_t index) {
+    results[index] = rewrite_file(tree.files()[index], tree, rules, options);
+  });
 
   PatchPlan plan{.findings = tree.findings(),
                  .findings_once_applied = tree.findings(),
@@ -122,6 +123,7 @@ PatchPlan plan_patch(const Project& project, const PatchTarget& target, const Pa
   }
   for (FileResult& result : results) {
     append(plan.edits, result.edits);
+    append(plan.possible, result.possible);
     append(plan.findings, result.findings);
     append(plan.findings_once_applied, result.findings_once_applied);
     if (result.change) {

@@ -20,6 +20,9 @@ struct PatchOptions {
   Strings only;
   Strings skip;
   Strings exclude;  // globs of paths in the project
+  // The possible edits to make too: all, or those of some rules and some files.
+  bool all_possible = false;
+  Strings confirmed;
 };
 
 struct Edit {
@@ -30,6 +33,7 @@ struct Edit {
 
 struct PatchPlan {
   std::vector<Edit> edits;
+  std::vector<Edit> possible;      // left out, since only a compiler can tell whether the target needs them
   Findings findings;               // what no rule repairs; an error only where the build is sure to fail
   Findings findings_once_applied;  // the same, at their lines in the patched files
   std::vector<FileChange> changes;
@@ -46,6 +50,9 @@ PatchPlan plan_patch(const Project& project, const PatchTarget& target, const Pa
 // Makes every change or none. Call it for an empty plan too: it first undoes a run that was cut short, and
 // plans again if that, or anything else, has changed the files.
 void apply_patch(const PatchPlan& plan);
+
+// The plan as mails for `git am`, one for each rule. `prefix` leads from the repository to the project.
+std::string export_series(const PatchPlan& plan, const std::string& prefix, const std::string& author);
 
 // "linux, CUDA 13.0, PyTorch 2.11"
 std::string describe(const PatchTarget& target);

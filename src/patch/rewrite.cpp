@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <set>
+#include <tuple>
 
 #include "base/error.h"
 #include "base/path.h"
 #include "patch/job.h"
+#include "syntax/structure.h"
 
 namespace gpubuild::patch {
 namespace {
@@ -33,8 +36,8 @@ bool may_apply(const Step& step, const TreeFile& file, const Keywords::Found& ke
 
 class FileRewrite {
  public:
-  FileRewrite(const TreeFile& file, const Tree& tree)
-      : file_(file), tree_(tree), source_(tree.load(file)), keywords_(file.keywords) {}
+  FileRewrite(const TreeFile& file, const Tree& tree, const PatchOptions& options)
+      : file_(file), tree_(tree), options_(options), source_(tree.load(file)), keywords_(file.keywords) {}
 
   FileResult run(const std::vector<Rule>& rules) {
     for (bool changed = true; changed;) {
@@ -63,14 +66,25 @@ class FileRewrite {
     return std::move(result_);
   }
 
+  bool met_doubt() const { return met_doubt_; }
+
  private:
   bool run_step(const Rule& rule, const Step& step) {
-    Job job{step, file_, source_, tree_};
+    const bool only_reports =
+        step.rewriter == nullptr &&
+        std::ranges::none_of(step.searches, [](const Search& each) { return each.replacement.has_value(); });
+    Job job{step, file_, source_, tree_,
+            only_reports || (!rule.is_bundled && step.evidence.empty()) || options_.all_possible ||
+                std::ranges::contains(options_.confirmed, rule.id) ||
+                std::ranges::contains(options_.confirmed, file_.path)};
     run_searches(job);
     if (step.rewriter != nullptr && (step.searches.empty() || !job.matches.empty())) {
       step.rewriter(job);
     }
-    if ((job.editor.empty() && job.reported.empty()) || !conditions_hold(step)) {
+    const bool acts = !(job.editor.empty() && job.reported.empty()) && conditions_hold(step) &&
+                      !shadows_an_import(step) && job.may_edit(has_evidence_nearby(step));
+    met_doubt_ = met_doubt_ || (job.met_doubt && !job.takes_possible);
+    if (!acts) {
       return false;
     }
     const std::vector<Splice> splices = job.editor.take_splices();
@@ -82,12 +96,51 @@ class FileRewrite {
     return true;
   }
 
-  void run_searches(Job& job) const {
+  bool shadows_an_import(const Step& step) const {
+    return file_.language == Language::Python &&
+           std::ranges::any_of(step.imports,
+                               [&](const std::string& name) { return is_rebound(source_, name); });
+  }
+
+  // What one folder's sources use says little about the script of another.
+  bool has_evidence_nearby(const Step& step) const {
+    const auto is_in_sources = [&](const Condition& c) {
+      return c.wanted && c.search.pattern.language() == Language::Cpp && file_.language != Language::Cpp;
+    };
+    return std::ranges::none_of(step.conditions, is_in_sources) ||
+           std::ranges::any_of(step.conditions, [&](const Condition& c) {
+             return c.wanted && tree_.folder_has(file_, c.search);
+           });
+  }
+
+  // Whether the match starts with a name that the project defines, and so is not the library's.
+  bool is_projects_own(const Match& match) {
+    const int name = match.span.first;
+    if (file_.language != Language::Cpp || !source_.is_word(name) ||
+        (match.span.size() > 1 && source_[name + 1] != "(")) {
+      return false;
+    }
+    const auto [known, is_new] = own_names_.emplace(source_[name], false);
+    if (is_new) {
+      known->second = tree_.sees_declaration(file_, source_, source_[name]);
+    }
+    return known->second;
+  }
+
+  // An #if arm with the old spelling, in a file that has the new one too, is there for older targets.
+  bool has_new_form_elsewhere(const Match& match, const std::string& text) const {
+    const int opener = source_.branch_at(match.span.first).opener;
+    return file_.language == Language::Cpp && opener > 0 && !source_.branch_at(match.span.first).certain &&
+           source_.reads(match.span.first, {"#", "include"}) && !text.empty() &&
+           source_.text().contains(text);
+  }
+
+  void run_searches(Job& job) {
     std::vector<std::pair<const Search*, Match>> found;
     for (const Search& search : job.step.searches) {
       if (Keywords::is_met(search.requirement, keywords_)) {
         for (Match& match : search.pattern.find_all(source_)) {
-          if (job.admits(match)) {
+          if ((!job.step.spares_own_names || !is_projects_own(match)) && job.admits(match)) {
             found.emplace_back(&search, std::move(match));
           }
         }
@@ -99,11 +152,17 @@ class FileRewrite {
         (job.step.rewriter != nullptr ? job.matches : job.reported).push_back(std::move(match));
         continue;
       }
+      const std::string text = expand(*search->replacement, match, source_);
+      if (!job.may_edit(!has_new_form_elsewhere(match, text))) {
+        continue;
+      }
       job.support(match.span.first);
       if (search->replacement->empty()) {
         job.editor.remove(match.focus);
       } else {
-        job.editor.replace(match.focus, expand(*search->replacement, match, source_));
+        job.editor.replace(
+            match.focus,
+            text.substr(source_[match.focus.first - 1] == "::" && text.starts_with("::") ? 2 : 0));
       }
     }
   }
@@ -220,18 +279,22 @@ class FileRewrite {
 
   const TreeFile& file_;
   const Tree& tree_;
+  const PatchOptions& options_;
   Source source_;
   Keywords::Found keywords_;
   std::optional<std::string> original_;
   std::vector<int> original_lines_;  // for each present line; empty before the first change
   std::set<std::pair<int, std::string>> edits_;
   std::map<const Step*, int> rounds_;
+  std::map<std::string, bool> own_names_;
+  bool met_doubt_ = false;
   FileResult result_;
 };
 
 }  // namespace
 
-FileResult rewrite_file(const TreeFile& file, const Tree& tree, const std::vector<Rule>& rules) {
+FileResult rewrite_file(const TreeFile& file, const Tree& tree, const std::vector<Rule>& rules,
+                        const PatchOptions& options) {
   const bool is_candidate = std::ranges::any_of(rules, [&](const Rule& rule) {
     return std::ranges::any_of(rule.steps,
                                [&](const Step& step) { return may_apply(step, file, file.keywords, tree); });
@@ -240,7 +303,14 @@ FileResult rewrite_file(const TreeFile& file, const Tree& tree, const std::vecto
   if (!is_candidate || file.is_excluded || tree.link_of(file) == Tree::Link::Inside) {
     return {};
   }
-  FileResult result = FileRewrite(file, tree).run(rules);
+  FileRewrite rewrite(file, tree, options);
+  FileResult result = rewrite.run(rules);
+  if (rewrite.met_doubt()) {
+    const PatchOptions everything{.all_possible = true};
+    const auto place = [](const Edit& edit) { return std::tie(edit.line, edit.rule); };
+    std::ranges::set_difference(FileRewrite(file, tree, everything).run(rules).edits, result.edits,
+                                std::back_inserter(result.possible), {}, place, place);
+  }
   if (result.change && tree.link_of(file) == Tree::Link::Outside) {
     const Findings skipped = {skipped_file(file.path, "it is a link to a file outside the project",
                                            "run gpubuild patch on the folder that holds the file")};

@@ -138,6 +138,8 @@ std::optional<Condition> condition_of(const Field& field, Language language) {
 
 class RuleParser {
  public:
+  explicit RuleParser(bool is_bundled) : rule_{.is_bundled = is_bundled} {}
+
   int line() const { return line_; }
 
   Rule parse(std::string_view text) {
@@ -216,7 +218,7 @@ class RuleParser {
       languages = field.key == "in" ? languages_in(field.value) : languages;
     }
     for (const Language language : languages) {
-      Step& step = rule_.steps.emplace_back(Step{.language = language});
+      Step& step = rule_.steps.emplace_back(Step{.language = language, .spares_own_names = rule_.is_bundled});
       for (const Field& field : fields) {
         line_ = field.line;
         read_step_field(field, step);
@@ -243,9 +245,9 @@ class RuleParser {
       for (const std::string_view word : split(field.value, ", ")) {
         (key == "files" ? step.files : step.words).emplace_back(word);
       }
-    } else if (key == "where") {
+    } else if (key == "where" || key == "certain-where") {
       for (const std::string_view name : split(field.value, ", ")) {
-        step.filters.push_back(look_up(match_filters(), "place", name));
+        (key == "where" ? step.filters : step.evidence).push_back(look_up(match_filters(), "place", name));
       }
     } else if (key == "include" || key == "import") {
       step.imports.push_back(field.value);
@@ -257,13 +259,17 @@ class RuleParser {
       step.table.push_back(sides_of(field.value));
     } else if (key == "message" || key == "fix") {
       (key == "message" ? step.message : step.fix) = field.value;
-    } else if (key == "stops-build") {
-      step.stops_build = look_up(answers_, "answer", field.value);
+    } else if (key == "stops-build" || key == "spares-own-names") {
+      (key == "stops-build" ? step.stops_build : step.spares_own_names) =
+          look_up(answers_, "answer", field.value);
     } else if (key != "in") {
-      refuse("key", key, {"summary",  "reason",     "when",        "in",          "files",         "words",
-                          "change",   "find",       "where",       "include",     "import",        "helper",
-                          "rewriter", "data",       "message",     "fix",         "stops-build",   "if-file",
-                          "if-sees",  "if-project", "unless-file", "unless-sees", "unless-project"});
+      refuse(
+          "key", key,
+          {"summary",         "reason",     "when",        "in",          "files",          "words",
+           "change",          "find",       "where",       "include",     "import",         "helper",
+           "rewriter",        "data",       "message",     "fix",         "stops-build",    "if-file",
+           "if-sees",         "if-project", "unless-file", "unless-sees", "unless-project", "certain-where",
+           "spares-own-names"});
     }
   }
 
@@ -313,8 +319,8 @@ std::string Gate::str() const {
   return parts.empty() ? "any target" : join(parts, " and ");
 }
 
-Rule parse_rule(const std::string& path, std::string_view text) {
-  RuleParser parser;
+Rule parse_rule(const std::string& path, std::string_view text, bool is_bundled) {
+  RuleParser parser(is_bundled);
   try {
     if (text.contains('\0') || (text.contains("\r") && !text.contains("\n"))) {
       throw Error("save this as UTF-8 text with LF or CRLF line ends");
@@ -330,13 +336,13 @@ Rule parse_rule(const std::string& path, std::string_view text) {
 
 std::vector<Rule> load_rules(const Strings& folders) {
   std::map<std::string, Rule> by_id;
-  const auto add = [&](const std::string& path, std::string_view text) {
-    Rule rule = parse_rule(path, text);
+  const auto add = [&](const std::string& path, std::string_view text, bool is_bundled) {
+    Rule rule = parse_rule(path, text, is_bundled);
     Rule& slot = by_id[rule.id];
     slot = std::move(rule);
   };
   for (const EmbeddedFile& file : embedded_files_under("patches/")) {
-    add(std::string(file.path), file.content);
+    add(std::string(file.path), file.content, true);
   }
   for (const std::string& folder : folders) {
     Strings paths = find_paths(folder, "*");
@@ -345,7 +351,7 @@ std::vector<Rule> load_rules(const Strings& folders) {
       throw Error(fmt::format("{} is not a folder with .rule files", folder));
     }
     for (const std::string& path : paths) {
-      add(path, read_file(path, std::size_t{1} << 20));
+      add(path, read_file(path, std::size_t{1} << 20), false);
     }
   }
   std::vector<Rule> rules;

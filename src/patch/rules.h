@@ -48,6 +48,7 @@ struct Step {
   Gate gate;
   std::vector<Search> searches;
   std::vector<MatchFilter> filters;
+  std::vector<MatchFilter> evidence;  // where one fails, the edit is only possible
   std::vector<Condition> conditions;
   Strings imports;  // headers or modules that the new text needs
   Strings helpers;  // definitions that it needs
@@ -57,7 +58,8 @@ struct Step {
   Keywords::Requirement requirement;
   std::string message;
   std::string fix;
-  bool stops_build = true;  // false where what is reported fails later, or only perhaps
+  bool spares_own_names = false;  // a match of a name that the project defines is left
+  bool stops_build = true;        // false where what is reported fails later, or only perhaps
 };
 
 struct Example {
@@ -78,12 +80,13 @@ struct Rule {
   std::string reason;
   Gate gate;
   bool opt_in = false;
+  bool is_bundled = false;
   std::vector<Step> steps;
   std::vector<Example> examples;
 };
 
 // The id is the file's name without ".rule". Throws Error naming the file and line.
-Rule parse_rule(const std::string& path, std::string_view text);
+Rule parse_rule(const std::string& path, std::string_view text, bool is_bundled = false);
 // The bundled rules and those in the folders, by id. A user's rule replaces a bundled one of the same id.
 std::vector<Rule> load_rules(const Strings& folders);
 

@@ -48,22 +48,39 @@ void add_words(const Source& source, int index, int group, std::vector<ScriptWor
     while (cmake && text.ends_with('>') && !text.contains("<")) {
       text.remove_suffix(1);
     }
-    words.push_back({text, static_cast<std::size_t>(text.data() - source.text().data()), index, group});
+    const int next = index + (source[index + 1] == "+" ? 2 : 1);
+    const bool is_cut = source.language() == Language::Python && text.end() == content.end() &&
+                        (source.is_string(next) ? !source.content(next).starts_with(' ') : next == index + 2);
+    words.push_back(
+        {text, static_cast<std::size_t>(text.data() - source.text().data()), index, is_cut, group});
   }
+}
+
+bool is_item(const Source& source, int index) {
+  return source.is_any(index - 1, {"[", "(", ","}) && source.is_any(index + 1, {"]", ")", ","});
+}
+
+// The whole of `list.append("text")`; empty if the string is not in one.
+Span appending_statement(const Source& source, int index) {
+  const int open = source.parent(index);
+  const Span statement{operand_start(source, open), index + 2};
+  const bool appends = is_item(source, index) && source[open - 1] == "append" &&
+                       starts_statement(source, statement.first) && source.is_end(statement.last);
+  return appends ? statement : Span();
+}
+
+bool is_list_item(const Source& source, int index) {
+  return is_item(source, index) && source.parent(index) >= 0 && !is_call(source, source.parent(index)) &&
+         !source.reads(index - 1, {"(", source[index], ")"});
 }
 
 void remove_python_strings(const Source& source, const std::set<int>& strings, Editor& editor) {
   std::set<int> lists;
   for (const int index : strings) {
-    const int open = source.parent(index);
-    const bool is_item =
-        source.is_any(index - 1, {"[", "(", ","}) && source.is_any(index + 1, {"]", ")", ","});
-    const Span statement{operand_start(source, open), index + 2};
-    if (is_item && source[open - 1] == "append" && starts_statement(source, statement.first) &&
-        source.is_end(statement.last)) {
+    if (const Span statement = appending_statement(source, index); statement.size() > 0) {
       editor.remove(statement);
-    } else if (is_item && !is_call(source, open) && !source.reads(index - 1, {"(", source[index], ")"})) {
-      lists.insert(open);
+    } else if (is_list_item(source, index)) {
+      lists.insert(source.parent(index));
     } else {
       const std::string_view content = source.content(index);
       const auto begin = static_cast<std::size_t>(content.data() - source.text().data());
@@ -129,8 +146,27 @@ std::vector<ScriptWord> script_words(const Source& source) {
   return words;
 }
 
-void remove_words(const Source& source, const std::vector<ScriptWord>& words,
-                  const std::vector<bool>& removed, Editor& editor) {
+bool leaves_empty_string(const Source& source, const ScriptWord& first, const ScriptWord& last) {
+  const auto is_stuck = [&](const ScriptWord& word) {
+    const std::size_t begin = first.token == word.token ? first.begin : word.begin;
+    const std::size_t end = last.token == word.token ? last.end() : word.end();
+    return trim(source.content(word.token)).size() == end - begin && !is_list_item(source, word.token) &&
+           appending_statement(source, word.token).size() == 0;
+  };
+  return source.language() == Language::Python && (is_stuck(first) || is_stuck(last));
+}
+
+void remove_words(const Source& source, const std::vector<ScriptWord>& words, std::vector<bool> removed,
+                  Editor& editor) {
+  // Left alone, such an option would take the next one for its value.
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const bool is_whole_value =
+        words[i].token == words[i - 1].token || trim(source.content(words[i].token)) == words[i].text;
+    if (removed[i] && is_whole_value &&
+        (words[i - 1].text == "-Xcompiler" || words[i - 1].text == "--compiler-options")) {
+      removed[i - 1] = true;
+    }
+  }
   const std::string& text = source.text();
   std::set<int> whole_tokens;
   for (std::size_t first = 0; first < words.size(); ++first) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "base/error.h"
@@ -11,20 +12,27 @@
 #include "platform/files.h"
 #include "platform/host.h"
 #include "project/folder.h"
+#include "syntax/structure.h"
 
 namespace gpubuild::patch {
 namespace {
 
-// Build output and unpacked copies of libtorch, each with its final '/'.
-Strings foreign_folders(const Strings& paths) {
-  Strings folders;
+// Build output, and installed copies of libtorch, the toolkit and Python packages; each with its final '/'.
+std::set<std::string> foreign_folders(const Strings& paths) {
+  const std::set<std::string_view> all(paths.begin(), paths.end());
+  std::set<std::string> folders;
   for (const std::string& path : paths) {
-    const std::string_view folder = std::string_view(path).substr(0, path.rfind('/') + 1);
+    const std::string folder = path.substr(0, path.rfind('/') + 1);
     const std::string_view name = std::string_view(path).substr(folder.size());
+    const std::string above = folder.substr(0, folder.rfind('/', folder.size() - 2) + 1);
     if (!folder.empty() &&
-        (name == "build-hash" || (name == "CMakeCache.txt" &&
-                                  !std::ranges::contains(paths, std::string(folder) + "CMakeLists.txt")))) {
-      folders.emplace_back(folder);
+        (name == "build-hash" || (name == "CMakeCache.txt" && !all.contains(folder + "CMakeLists.txt")) ||
+         (name.starts_with("version.") &&
+          (all.contains(folder + "bin/nvcc") || all.contains(folder + "bin/nvcc.exe"))))) {
+      folders.insert(folder);
+    } else if ((path == above + "crt/host_config.h" && all.contains(above + "cuda_runtime_api.h")) ||
+               (name == "METADATA" && folder.ends_with(".dist-info/") && !above.empty())) {
+      folders.insert(above);
     }
   }
   return folders;
@@ -32,7 +40,9 @@ Strings foreign_folders(const Strings& paths) {
 
 bool is_setuptools_output(const std::string& path) {
   const std::string rooted = "/" + path;
-  return rooted.contains("/build/lib/") || rooted.contains("/build/lib.") || rooted.contains("/build/temp.");
+  return std::ranges::any_of(std::array{"/build/lib/", "/build/lib.", "/build/temp.", "/build/bdist.",
+                                        "/dist-packages/", "/site-packages/"},
+                             [&](const char* part) { return rooted.contains(part); });
 }
 
 // As in .gitignore, a glob may name a folder, and one without a slash inside is for any depth.
@@ -84,7 +94,7 @@ Tree::Tree(std::string folder, const Strings& exclude, const PatchTarget& target
 
 void Tree::list(const Strings& exclude) {
   const Strings paths = project_files(folder_);
-  const Strings foreign = foreign_folders(paths);
+  const std::set<std::string> foreign = foreign_folders(paths);
   for (const std::string& path : paths) {
     const std::optional<Language> language = language_of_file(file_name(path));
     if (!language || is_setuptools_output(path) ||
@@ -154,6 +164,43 @@ bool Tree::any_file_has(const Search& search) const {
   return remembered<bool>(this, &search, [&] {
     return std::ranges::any_of(files_, [&](const TreeFile& file) { return file_has(file, search); });
   });
+}
+
+bool Tree::folder_has(const TreeFile& script, const Search& search) const {
+  return remembered<bool>(&search, &script, [&] {
+    for (std::string folder = script.path;;) {
+      folder.resize(folder.rfind('/', folder.size() - 2) + 1);
+      auto sources =
+          std::ranges::subrange(std::ranges::lower_bound(files_, folder, {}, &TreeFile::path), files_.end()) |
+          std::views::take_while([&](const TreeFile& file) { return file.path.starts_with(folder); }) |
+          std::views::filter([](const TreeFile& file) { return file.language == Language::Cpp; });
+      if (folder.empty() || sources.begin() != sources.end()) {
+        return std::ranges::any_of(sources, [&](const TreeFile& file) { return file_has(file, search); });
+      }
+    }
+  });
+}
+
+bool Tree::sees_declaration(const TreeFile& file, const Source& source, std::string_view name) const {
+  using Names = std::set<std::string, std::less<>>;
+  const auto names_in_header = [&](const TreeFile& header) {
+    Names names;
+    const Source text = load(header);
+    for (int i = 0; i < text.size(); ++i) {
+      if (text.is_word(i) && declares_name(text, i) && function_body(text, i) < 0) {
+        names.emplace(text[i]);
+      }
+    }
+    return names;
+  };
+  bool found = std::ranges::any_of(source.places_of(name), [&](int i) { return declares_name(source, i); });
+  visit_headers(file, source, [&](const std::string&, const TreeFile* header) {
+    found = found || (header != nullptr && header != &file && remembered<Names>(header, this, [&] {
+                                                                return names_in_header(*header);
+                                                              }).contains(name));
+    return !found;
+  });
+  return found;
 }
 
 Tree::Includes Tree::direct_includes(const TreeFile& file, const Source& source) const {

@@ -139,15 +139,20 @@ std::string sarif_document(const Findings& findings) {
   return json_text(document);
 }
 
-Findings relative_to_repository(Findings findings, const std::string& project) {
+std::string prefix_in_repository(const std::string& project) {
   std::string prefix;
   std::string folder = real_path(absolute_path(project));
   for (; kind_of(join_path(folder, ".git")) == FileKind::Missing; folder = parent_of(folder)) {
     if (parent_of(folder) == folder) {
-      return findings;
+      return "";
     }
     prefix.insert(0, file_name(folder) + "/");
   }
+  return prefix;
+}
+
+Findings relative_to_repository(Findings findings, const std::string& project) {
+  const std::string prefix = prefix_in_repository(project);
   for (Finding& finding : findings) {
     if (!finding.file.empty() && !is_absolute(finding.file)) {
       finding.file.insert(0, prefix);

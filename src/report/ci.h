@@ -15,6 +15,8 @@ std::string sarif_document(const Findings& findings);
 
 // The findings, with their files relative to the git repository around the project.
 Findings relative_to_repository(Findings findings, const std::string& project);
+// From the root of the git repository to the project, with a final '/'; empty outside one.
+std::string prefix_in_repository(const std::string& project);
 
 struct GithubReport {
   std::string command;

@@ -42,6 +42,7 @@ std::string fix_text(const fix::Report& report, bool verbose, const Style& style
 std::string fix_document(const fix::Report& report);
 
 // A line for each rule that has edits, or with `every_place` a line for each edit too.
+std::string possible_text(const std::vector<patch::Edit>& edits, bool every_place, const Style& style);
 std::string edits_text(const std::vector<patch::Edit>& edits, bool every_place, const Style& style);
 // `from` is the diff that was applied, if any.
 std::string patch_headline(const patch::PatchPlan& plan, const std::string& from, bool writes);
@@ -49,7 +50,7 @@ std::string revert_text(const patch::Reverted& reverted, const Style& style);
 std::string rules_text(const std::vector<patch::Rule>& rules, const Style& style);
 
 // `diff` is left out when empty.
-std::string patch_document(bool ok, const std::vector<patch::Edit>& edits, const Findings& findings,
+std::string patch_document(bool ok, const patch::PatchPlan& plan, const Findings& findings,
                            std::string_view diff);
 std::string revert_document(const patch::Reverted& reverted);
 std::string rules_document(const std::vector<patch::Rule>& rules);

@@ -32,6 +32,13 @@ std::string edits_text(const std::vector<patch::Edit>& edits, bool every_place, 
   return text;
 }
 
+std::string possible_text(const std::vector<patch::Edit>& edits, bool every_place, const Style& style) {
+  return edits.empty()
+             ? ""
+             : "\nPossibly needed; `build` makes these if the compiler asks, and --possible now:\n" +
+                   edits_text(edits, every_place, style);
+}
+
 std::string patch_headline(const patch::PatchPlan& plan, const std::string& from, bool writes) {
   const std::string cause = from.empty() ? "for " + patch::describe(plan.target) : "from " + from;
   if (!plan.edits.empty()) {
@@ -61,12 +68,14 @@ std::string rules_text(const std::vector<patch::Rule>& rules, const Style& style
   return text;
 }
 
-std::string patch_document(bool ok, const std::vector<patch::Edit>& edits, const Findings& findings,
+std::string patch_document(bool ok, const patch::PatchPlan& plan, const Findings& findings,
                            std::string_view diff) {
   Json document = new_document(ok);
-  document["edits"] = Json::array();
-  for (const patch::Edit& edit : edits) {
-    document["edits"].push_back({{"file", edit.file}, {"line", edit.line}, {"rule", edit.rule}});
+  for (const auto& [name, edits] : {std::pair("edits", &plan.edits), std::pair("possible", &plan.possible)}) {
+    document[name] = Json::array();
+    for (const patch::Edit& edit : *edits) {
+      document[name].push_back({{"file", edit.file}, {"line", edit.line}, {"rule", edit.rule}});
+    }
   }
   document["findings"] = findings_json(findings);
   if (!diff.empty()) {

@@ -21,4 +21,7 @@ bool keep_compiled_branches(std::string_view text, const PatchTarget& target, st
 bool mark_script_blocks(const Source& source, const PatchTarget& target, std::vector<Token>& tokens,
                         std::vector<Branch>& branches);
 
+// Whether a macro or variable is, by its name, true only in a build for AMD's GPUs: USE_HIP, is_rocm.
+bool is_switch_for_amd(std::string_view name);
+
 }  // namespace gpubuild

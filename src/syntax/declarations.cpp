@@ -171,6 +171,12 @@ IntegerType Declarations::operand_type(Span operand, int depth) const {
   // A tensor's size(d), not a container's size().
   const bool has_argument = open + 2 < operand.last;
   if (source_.is_any(open - 2, {".", "->"})) {
+    // An accessor's sizes may have 32 bits.
+    const Declaration* owner = find(open - 3);
+    if (owner != nullptr &&
+        (source_[owner->type].contains("ccessor") || source_[owner->value].contains("ccessor"))) {
+      return IntegerType::Unknown;
+    }
     return source_.is_any(open - 1, {"numel", "dim"}) ||
                    (has_argument && source_.is_any(open - 1, {"size", "stride"}))
                ? IntegerType::Int64

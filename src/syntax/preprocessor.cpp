@@ -35,9 +35,8 @@ Macro version_macro(const Version& version, std::int64_t value) {
 Macro predefined(std::string_view name, const PatchTarget& target) {
   static constexpr std::array windows = {"_WIN32"sv, "_WIN64"sv, "WIN32"sv, "WIN64"sv, "_MSC_VER"sv};
   static constexpr std::array posix = {"__linux__"sv, "__linux"sv, "__unix__"sv, "__unix"sv, "__GNUC__"sv};
-  static constexpr std::array elsewhere = {
-      "__APPLE__"sv,   "__MACH__"sv,  "__ANDROID__"sv, "__FreeBSD__"sv,          "__CYGWIN__"sv,
-      "__MINGW32__"sv, "__HIPCC__"sv, "USE_ROCM"sv,    "__HIP_PLATFORM_HCC__"sv, "__HIP_PLATFORM_AMD__"sv};
+  static constexpr std::array elsewhere = {"__APPLE__"sv,   "__MACH__"sv,   "__ANDROID__"sv,
+                                           "__FreeBSD__"sv, "__CYGWIN__"sv, "__MINGW32__"sv};
   if (std::ranges::contains(windows, name) || std::ranges::contains(posix, name)) {
     if (std::ranges::contains(windows, name) != (target.os == Os::Windows)) {
       return undefined;
@@ -46,7 +45,7 @@ Macro predefined(std::string_view name, const PatchTarget& target) {
     return name.starts_with("WIN") ? Macro{}
                                    : Macro{true, name == "_MSC_VER" || name == "__GNUC__" ? Value() : 1};
   }
-  if (std::ranges::contains(elsewhere, name)) {
+  if (std::ranges::contains(elsewhere, name) || is_switch_for_amd(name)) {
     return undefined;
   }
   const Version& cuda = target.cuda;
@@ -183,6 +182,11 @@ class Condition {
   std::size_t at_ = 0;
 };
 
+bool names_a_toolchains_version(std::string_view name) {
+  return (name.contains("CUDA") || name.contains("TORCH") || name.contains("NVCC")) &&
+         (name.contains("_VER_") || name.ends_with("_VER") || name.contains("VERSION"));
+}
+
 class Preprocessor {
  public:
   Preprocessor(const PatchTarget& target, std::vector<Branch>& branches)
@@ -221,6 +225,7 @@ class Preprocessor {
     int outer;
     Passes untaken;  // the passes that no earlier arm is sure to have taken
     bool undecided = false;
+    bool by_version = false;
   };
 
   void open_arm(std::string_view name, std::span<const std::string_view> words, int opener) {
@@ -239,11 +244,13 @@ class Preprocessor {
       chain.untaken ^= value.value_or(0) != 0 ? bit : Passes{0};
       chain.undecided = chain.undecided || (!value && bit != 0);
     }
+    chain.by_version = chain.by_version || (!value && std::ranges::any_of(words, names_a_toolchains_version));
     current_ = passes == 0 ? -1 : static_cast<int>(branches_.size());
     if (is_live()) {
       const Branch outer = branches_[chain.outer];
       const bool every_gpu = (passes | host_pass) == (outer.passes | host_pass);
-      branches_.push_back({chain.outer, opener, passes, outer.certain && !chain.undecided && every_gpu});
+      branches_.push_back({chain.outer, opener, passes, outer.certain && !chain.undecided && every_gpu,
+                           outer.by_version || chain.by_version});
     }
   }
 
@@ -255,6 +262,16 @@ class Preprocessor {
 };
 
 }  // namespace
+
+bool is_switch_for_amd(std::string_view name) {
+  const std::string upper = to_upper(name);
+  const std::vector<std::string_view> parts = split(upper, "_.");
+  const auto has_part = [&](std::initializer_list<std::string_view> wanted) {
+    return std::ranges::find_first_of(parts, wanted) != parts.end();
+  };
+  return has_part({"HIP", "HIPCC", "ROCM"}) && !has_part({"NO", "NOT", "NON", "DISABLE", "DISABLED",
+                                                          "WITHOUT", "SKIP", "OR", "CUDA", "NVCC", "NVIDIA"});
+}
 
 Passes passes_from(int sm) {
   Passes passes = 0;

@@ -50,6 +50,12 @@ Truth python_test(const Source& source, Span span, const PatchTarget& target) {
     return python_version_test(source, span, target);
   }
   const bool windows = target.os == Os::Windows;
+  if (whole == "IS_WINDOWS" || whole == "IS_LINUX" || whole == "IS_MACOS") {
+    return whole == (windows ? "IS_WINDOWS" : "IS_LINUX");
+  }
+  if (whole.starts_with("torch.version.hip") || (span.size() == 1 && is_switch_for_amd(whole))) {
+    return whole.ends_with(" is None") || whole.ends_with("== None");
+  }
   std::string_view actual;
   int at = span.first + 3;
   if (source.reads(span.first, {"os", ".", "name"})) {
@@ -99,7 +105,10 @@ Truth cmake_test(const Source& source, Span span, const PatchTarget& target) {
   if (name == "WIN32" || name == "MSVC" || name == "UNIX") {
     return (target.os == Os::Windows) == (name != "UNIX");
   }
-  return name == "APPLE" || name == "ANDROID" || name == "IOS" || name == "MINGW" ? Truth(false) : Truth();
+  return (span.size() == 1 && is_switch_for_amd(name)) || name == "APPLE" || name == "ANDROID" ||
+                 name == "IOS" || name == "MINGW"
+             ? Truth(false)
+             : Truth();
 }
 
 // A condition of Python or CMake, which spell and, or and not alike but for letter case.
@@ -130,6 +139,14 @@ Truth truth_of(const Source& source, Span span, const PatchTarget& target) {
                                                : cmake_test(source, span, target);
 }
 
+bool tests_a_version(std::string_view test) {
+  const std::string text = replace_all(to_lower(test), "cmake_version", "");
+  return (text.contains("version") || text.contains("major") || text.contains("cuda_ver") ||
+          text.contains("nvcc_ver")) &&
+         std::ranges::any_of(text, is_digit) && !text.contains("sys.version") &&
+         !text.contains("cxx_compiler_version");
+}
+
 class Blocks {
  public:
   explicit Blocks(std::vector<Branch>& branches) : branches_(branches) {
@@ -140,13 +157,16 @@ class Blocks {
   std::size_t depth() const { return open_.size(); }
 
   // `continued` is for an elif or else of the block that was closed last.
-  void open(int opener, Truth truth, bool continued) {
+  void open(int opener, Truth truth, bool continued, std::string_view test = "") {
     const Branch outer = branches_[current()];
     const Open earlier = continued ? closed_ : Open{};
     const bool reached = outer.passes != 0 && !earlier.taken && truth != false;
     const bool undecided = earlier.undecided || !truth;
-    branches_.push_back({current(), opener, reached ? host_pass : Passes{0}, outer.certain && !undecided});
-    open_.push_back({static_cast<int>(branches_.size()) - 1, earlier.taken || truth == true, undecided});
+    const bool by_version = earlier.by_version || (!truth && tests_a_version(test));
+    branches_.push_back({current(), opener, reached ? host_pass : Passes{0}, outer.certain && !undecided,
+                         outer.by_version || by_version});
+    open_.push_back(
+        {static_cast<int>(branches_.size()) - 1, earlier.taken || truth == true, undecided, by_version});
   }
 
   void close() {
@@ -161,6 +181,7 @@ class Blocks {
     int branch = 0;
     bool taken = false;
     bool undecided = false;
+    bool by_version = false;
   };
 
   std::vector<Branch>& branches_;
@@ -207,7 +228,8 @@ bool mark_script_blocks(const Source& source, const PatchTarget& target, std::ve
       if (const int colon = python_header_colon(source, line); colon >= 0) {
         const bool tests = name == "if" || name == "elif";
         const Truth truth = tests ? truth_of(source, {line.first + 1, colon}, target) : Truth();
-        blocks.open(line.first, name == "else" ? true : truth, name == "else" || name == "elif");
+        blocks.open(line.first, name == "else" ? true : truth, name == "else" || name == "elif",
+                    tests ? source[Span{line.first, colon}] : "");
         indents.push_back(indent);
         mark({colon + 1, line.last});
       }
@@ -219,10 +241,11 @@ bool mark_script_blocks(const Source& source, const PatchTarget& target, std::ve
     }
     mark(line);
     if (cmake && (name == "if" || name == "elseif")) {
-      blocks.open(line.first, truth_of(source, {line.first + 1, line.last}, target), continued);
-    } else if (continued ||
-               (cmake ? name == "function" || name == "macro" || name == "foreach"
-                      : name == "ifeq" || name == "ifneq" || name == "ifdef" || name == "ifndef")) {
+      blocks.open(line.first, truth_of(source, {line.first + 1, line.last}, target), continued, source[line]);
+    } else if (!cmake &&
+               source.is_any(line.first + (continued ? 1 : 0), {"ifeq", "ifneq", "ifdef", "ifndef"})) {
+      blocks.open(line.first, Truth(), continued, source[line]);
+    } else if (continued || (cmake && (name == "function" || name == "macro" || name == "foreach"))) {
       blocks.open(line.first, continued ? Truth(true) : Truth(), continued);
     }
   }

@@ -31,9 +31,10 @@ using Passes = std::uint16_t;
 // One arm of an #if, or a block of a script. Branch 0 is the whole file.
 struct Branch {
   int parent = -1;
-  int opener = -1;      // the first token of the line that opens it
-  Passes passes = 0;    // those that may reach it; none if the target never does
-  bool certain = true;  // it is reached whatever the options
+  int opener = -1;          // the first token of the line that opens it
+  Passes passes = 0;        // those that may reach it; none if the target never does
+  bool certain = true;      // it is reached whatever the options
+  bool by_version = false;  // an undecided test of a version leads here, so it may be meant for other targets
 };
 
 // The tokens first ... last - 1.

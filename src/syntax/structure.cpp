@@ -37,7 +37,11 @@ bool opens_function(const Source& source, int brace) {
     return true;
   }
   for (int i = statement_start(source, brace); i < brace; i = source.next(i)) {
-    if (source[i] == "(" && !source.is_any(i - 1, {"__align__", "alignas", "__attribute__", "__declspec"})) {
+    // The brackets in `struct Table<R (*)()>` are a type's.
+    if (source[i] == "<" && source[i - 1] != "operator" && template_end(source, i) >= 0) {
+      i = template_end(source, i);
+    } else if (source[i] == "(" &&
+               !source.is_any(i - 1, {"__align__", "alignas", "__attribute__", "__declspec"})) {
       return true;
     }
   }
@@ -149,7 +153,8 @@ int function_body(const Source& source, int index) {
 bool is_device_code(const Source& source, int index) {
   const int body = function_body(source, index);
   for (int i = body < 0 ? body : statement_start(source, body); i < body; i = source.next(i)) {
-    if (source.is_any(i, {"__device__", "__global__", "C10_HOST_DEVICE", "C10_DEVICE"})) {
+    if (source.is_any(i, {"__device__", "__global__"}) ||
+        (source[i].contains("DEVICE") && source[i + 1] != "(")) {
       return true;
     }
   }
@@ -219,6 +224,38 @@ bool is_guarded(const Source& source, int index) {
   const std::string test =
       source.is_any(header, {"if", "elif"}) ? to_lower(source[Span{header, source.line_end(header)}]) : "";
   return test.contains("version") || test.contains("hasattr") || test.contains("torch_m");
+}
+
+bool declares_name(const Source& source, int index) {
+  if (source.token(index).place != TokenPlace::Code) {
+    return source.reads(index - 2, {"#", "define"});
+  }
+  if (source.reads(index - 2, {"(", "*"}) && source.reads(index + 1, {")", "("})) {
+    return function_body(source, index) < 0;
+  }
+  int type = index - 1;
+  while (source.is_any(type, {"*", "&"})) {
+    --type;
+  }
+  if (!source.is_any(index + 1, {"(", ";", "="}) || source[source.parent(index)] == "(" ||
+      source.token(type).place != TokenPlace::Code ||
+      source.is_any(type, {"struct", "class", "new", "delete", "goto"}) ||
+      !(is_name(source, type) || (source[type] == ">" && template_start(source, type) >= 0))) {
+    return false;
+  }
+  const std::string_view head = source[Span{statement_start(source, index), index}];
+  return !head.contains("return") && !head.contains(" = ") &&
+         (source[index + 1] != "(" || function_body(source, index) < 0);
+}
+
+bool is_rebound(const Source& source, std::string_view name) {
+  return std::ranges::any_of(uses_of(source, name, {0, source.size()}), [&](int i) {
+    const bool in_class = source[source.branch_at(i).opener] == "class";
+    const bool parameter = source[source.parent(i) - 2] == "def" && source.is_any(i - 1, {"(", ","});
+    const bool assigned = starts_statement(source, i) && source.is_any(i + 1, {"=", ","});
+    return parameter || source.is_any(i - 1, {"for", "as", "lambda"}) ||
+           (!in_class && (assigned || source.is_any(i - 1, {"def", "class"})));
+  });
 }
 
 }  // namespace gpubuild

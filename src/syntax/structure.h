@@ -42,4 +42,9 @@ std::vector<int> uses_of(const Source& source, std::string_view name, Span span)
 // under a test of versions or attributes.
 bool is_guarded(const Source& source, int index);
 
+// Whether the C++ word is the name in a #define, or in the declaration of a function or variable.
+bool declares_name(const Source& source, int index);
+// Whether Python code binds the name other than by importing it, outside a class body.
+bool is_rebound(const Source& source, std::string_view name);
+
 }  // namespace gpubuild

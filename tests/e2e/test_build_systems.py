@@ -270,3 +270,30 @@ def test_a_pyproject_of_any_depth_is_survived(gpubuild, text):
     project = make_project(gpubuild.folder / "p", "import torch\n" + PLAIN_SETUP.format(name="old"))
     write(project / "pyproject.toml", text)
     assert gpubuild.json("doctor", project, "--quick")["ok"]
+
+
+@pytest.mark.parametrize("version", [4, 6])
+def test_a_possible_edit_is_made_only_if_the_compiler_fails_there(gpubuild, version):
+    makefile = f"app: k.cu\n\tnvcc -DMY_CUDA_VERSION={version} k.cu -o app\n"
+    write(gpubuild.folder / "p/Makefile", makefile)
+    text = KERNEL + "int main() {\n#if MY_CUDA_VERSION > 5\n  cudaThreadExit();\n#endif\n}\n"
+    source = write(gpubuild.folder / "p/k.cu", text)
+    gpubuild("build", "p", "--quick")
+    assert ("cudaDeviceReset" in source.read_text()) == (version == 6)
+
+
+def test_a_scripts_possible_edit_is_made_if_the_log_names_its_cause(gpubuild):
+    makefile = "CUDA_MAJOR = 13\nifneq ($(CUDA_MAJOR),8)\nF = -arch=sm_35\nendif\napp: k.cu\n\tnvcc $(F) k.cu -o app\n"
+    write(gpubuild.folder / "p/Makefile", makefile)
+    write(gpubuild.folder / "p/k.cu", KERNEL + "int main() {}\n")
+    assert "1 more edit where the compiler asked" in detail(gpubuild.json("build", "p", "--quick"), "build")
+
+
+def test_an_edit_that_breaks_a_file_is_taken_back(gpubuild):
+    """The patcher cannot see that the name is given another meaning on the command line."""
+    makefile = "app: k.cu\n\tnvcc '-DcudaThreadExit(x)=x' k.cu -o app\n"
+    write(gpubuild.folder / "p/Makefile", makefile)
+    source = write(gpubuild.folder / "p/k.cu", text := KERNEL + "int main() { return cudaThreadExit(7); }\n")
+    assert finding(gpubuild.json("build", "p", "--quick"), "repair-taken-back")["file"] == "k.cu"
+    assert source.read_text() == text
+    gpubuild.shell("p/app", code=7)

@@ -11,14 +11,19 @@
 namespace gpubuild::patch {
 namespace {
 
-// A name that the file does not declare is taken for a macro, an enumerator or a template's parameter.
+// A name that the file does not declare is taken for a macro, an enumerator or a template's parameter. A
+// function that is given constants may be constexpr in a header; `calls_vary` says to assume that it is not.
 bool is_known_to_vary(const Source& source, const Declarations& declarations, Span expression,
-                      int depth = 0) {
+                      bool calls_vary, int depth = 0) {
   for (int i = expression.first; i < expression.last && depth < 8; ++i) {
     if (source.is_any(i, {"sizeof", "alignof", "decltype"})) {
       i = source.next(i + (source[i + 1] == "..." ? 2 : 1)) - 1;
+    } else if (source[i + 1] == "::") {
+      continue;
     } else if (source.is_word(i) && source[i + 1] == "(") {
-      const bool is_cast = source.is_any(i, {"int", "size_t", "unsigned", "long", "float", "double"});
+      const bool is_cast = source.is_any(i, {"int", "unsigned", "long", "float", "double"}) ||
+                           source[i].ends_with("_t") ||
+                           (!calls_vary && source[i + 2] != ")" && !is_qualified(source, i));
       const auto is_constexpr = [&](int use) {
         return source[Span{statement_start(source, use), use}].contains("constexpr");
       };
@@ -28,7 +33,7 @@ bool is_known_to_vary(const Source& source, const Declarations& declarations, Sp
       }
     } else if (const Declaration* variable = source.is_word(i) ? declarations.find(i) : nullptr) {
       const bool is_fixed = declarations.type_has(*variable, {"const"}) && !variable->is_parameter &&
-                            !is_known_to_vary(source, declarations, variable->value, depth + 1);
+                            !is_known_to_vary(source, declarations, variable->value, calls_vary, depth + 1);
       if (!is_fixed && !declarations.type_has(*variable, {"constexpr"})) {
         return true;
       }
@@ -101,7 +106,7 @@ void replace_variable_array(Job& job) {
     }
     if (array != nullptr && array->name == open - 1 &&
         !declarations->type_has(*array, {"static", "extern", "__shared__", "const", "constexpr"}) &&
-        is_known_to_vary(source, *declarations, {open, last}) && !put_in_vector(job, *array)) {
+        is_known_to_vary(source, *declarations, {open, last}, false) && !put_in_vector(job, *array)) {
       job.report({open - 1, open});
     }
   }
@@ -129,7 +134,7 @@ void make_device_constant(Job& job) {
         declarations.type_has(*constant, {"__device__", "__constant__", "constexpr", "extern"})) {
       continue;
     }
-    if (is_known_to_vary(source, declarations, constant->value) ||
+    if (is_known_to_vary(source, declarations, constant->value, true) ||
         source[constant->value].contains("std::")) {
       job.report({name, name + 1});
     } else {

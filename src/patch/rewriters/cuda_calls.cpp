@@ -34,6 +34,33 @@ bool is_stable(const Source& source, Span device, int query, int use) {
   });
 }
 
+// Whether the structure holds what the query put there, wherever in the function it is read.
+bool is_filled_only_by(const Source& source, int query) {
+  const int body = function_body(source, query);
+  const std::string_view call = source[Span{query, source.partner(query + 1)}];
+  return std::ranges::none_of(uses_of(source, source[query + 3], {body, source.partner(body)}), [&](int use) {
+    const bool is_same_query =
+        source[use - 2] == "(" && source[Span{use - 3, source.partner(use - 2)}] == call;
+    const bool is_declared = source[use - 1] == "cudaDeviceProp";
+    return (source[use + 1] == "=" && !is_declared) ||
+           (source[use - 1] == "&" && !is_same_query && source[use - 3] != "memset") ||
+           source[source.parent(use) - 1] == "swap";
+  });
+}
+
+// For a member, an element or a call's result, by the name that ends it.
+bool holds_properties(const Source& source, const Declarations& declarations, int last) {
+  const int name = source.is_any(last, {"]", ")"}) ? source.partner(last) - 1 : last;
+  const Declaration* variable = declarations.find(name);
+  return source[name].ends_with("DeviceProperties") ||
+         (variable != nullptr
+              ? declarations.type_has(*variable, {"cudaDeviceProp"}) ||
+                    source[variable->value].contains("DeviceProperties")
+              : std::ranges::any_of(source.places_of(source[name]), [&](int place) {
+                  return source[place - (source.is_any(place - 1, {"*", "&"}) ? 2 : 1)] == "cudaDeviceProp";
+                }));
+}
+
 }  // namespace
 
 void query_device_property(Job& job) {
@@ -42,15 +69,14 @@ void query_device_property(Job& job) {
   for (const Match& match : job.matches) {
     const int field = match.span.last - 1;
     const int variable = field - 2;
-    const Declaration* declaration = declarations.find(variable);
     const std::string_view attribute = job.data(source[field]);
-    if (declaration == nullptr || !declarations.type_has(*declaration, {"cudaDeviceProp"}) ||
-        attribute.empty()) {
+    if (attribute.empty() || !holds_properties(source, declarations, variable)) {
       continue;
     }
     const int query = properties_query(source, source[variable], field);
     const Span device{query + 5, source.partner(query + 1)};
-    if (query < 0 || !is_stable(source, device, query, field) || source[field + 1] == "=") {
+    if (query < 0 || is_qualified(source, variable) || !is_stable(source, device, query, field) ||
+        !is_filled_only_by(source, query) || source[field + 1] == "=") {
       job.report({field, field + 1});
       continue;
     }
@@ -94,7 +120,8 @@ void guard_atomic_add(Job& job) {
     const int close = source.partner(body);
     const bool clashes = (source.branch_at(body).passes & (host_pass | passes_from(built_in_from))) != 0;
     // In a namespace it hides the built-in one, which is allowed.
-    if (clashes && close >= 0 && source.parent(body) < 0 && source.token(body).place == TokenPlace::Code &&
+    if (clashes && close >= 0 && is_device_code(source, body + 1) && source.parent(body) < 0 &&
+        source.token(body).place == TokenPlace::Code &&
         source.token(first).branch == source.token(close).branch) {
       job.editor.guard({first, close + 1}, "#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600");
     }

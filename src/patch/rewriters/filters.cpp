@@ -68,7 +68,27 @@ bool is_listed_under(const Source& source, int item, std::initializer_list<std::
   }
   const int variable = statement_start(source, list < 0 ? item : list);
   return source.parent(list) < 0 && source.is_any(variable + 1, {"=", "+=", "."}) &&
-         std::ranges::any_of(uses_of(source, source[variable], {0, source.size()}), is_key);
+         std::ranges::any_of(
+             uses_of(source, source[variable], {0, source.size()}),
+             [&](int use) { return source.is_live(use) && is_key(use); });
+}
+
+// Whether the object of the method is no variable that the file gives another type than a tensor's.
+bool may_be_tensor(const Source& source, const Match& match) {
+  const int object = match.focus.first - 2;
+  const std::vector<int>& places = source.places_of(source[object]);
+  const auto use = std::ranges::lower_bound(places, object);
+  constexpr int farthest = 256;
+  for (auto at = use; !is_qualified(source, object) && at != places.begin() && use - at < farthest;) {
+    int type = *--at - 1;
+    type -= source.is_any(type, {"&", "*"}) ? 1 : 0;
+    type -= source[type] == "const" ? 1 : 0;
+    if (source.is_word(type) && !source.is_any(type, {"return", "else"}) &&
+        source.is_any(*at + 1, {",", ")", ";", "="})) {
+      return source[type].contains("ensor") || source.is_any(type, {"auto", "Variable"});
+    }
+  }
+  return true;
 }
 
 bool is_in_cmake_options(const Source& source, int word) {
@@ -94,7 +114,8 @@ bool is_host_flag(const Source& source, const Match& match) {
 bool is_bare_nvcc_flag(const Source& source, const Match& match) {
   const int word = match.span.first;
   if (source.language() != Language::Python) {
-    return is_in_cmake_options(source, word) && command_of(source, word) != "add_definitions";
+    return is_in_cmake_options(source, word) && command_of(source, word) != "add_definitions" &&
+           source.content(word - 1) != "-Xcompiler";
   }
   const std::string_view previous = source.content(word - 2);
   return is_listed_under(source, word, {"nvcc", "extra_cuda_cflags"}) && previous != "-Xcompiler" &&
@@ -122,6 +143,7 @@ const std::map<std::string_view, MatchFilter>& match_filters() {
       {"sm70",
        [](S source, M match) { return (source.branch_at(match.span.first).passes & passes_from(70)) != 0; }},
       {"statement", is_statement},
+      {"tensor", may_be_tensor},
       {"unguarded", [](S source, M match) { return !is_guarded(source, match.span.first); }},
       {"unused", is_name_unused},
   };

@@ -61,12 +61,16 @@ class NameMover {
 
   void run() {
     std::vector<int> words;
+    std::vector<int> f_strings;
     for (int i = 0; i < source_.size(); ++i) {
       if (source_.is_any(i, {"import", "from"}) && starts_statement(source_, i)) {
         statements_.push_back(read_import(source_, i));
         i = statements_.back().span.last;
       } else if (source_.is_word(i) && source_[i + 1] == "." && !is_qualified(source_, i)) {
         words.push_back(i);
+      } else if (source_.is_string(i) &&
+                 to_lower(source_[i].substr(0, source_[i].find_first_of("\"'"))).contains('f')) {
+        f_strings.push_back(i);
       }
     }
     for (const ImportStatement& statement : statements_) {
@@ -77,6 +81,11 @@ class NameMover {
     for (const int word : words) {
       move_use(word);
     }
+    for (const int string : f_strings) {
+      if (!is_exempt(string)) {
+        move_in_f_string(string);
+      }
+    }
     // Uses go first, so that a module that is gone is known to have none left.
     if (job_.editor.empty()) {
       for (const ImportStatement& statement : statements_) {
@@ -86,9 +95,7 @@ class NameMover {
   }
 
  private:
-  bool is_exempt(int index) const {
-    return !source_.is_live(index) || !job_.admits({.span = {index, index + 1}});
-  }
+  bool is_exempt(int index) { return !source_.is_live(index) || !job_.admits({.span = {index, index + 1}}); }
 
   bool is_gone(std::string_view dotted) const {
     return std::ranges::any_of(moves_, [&](const auto& move) {
@@ -96,33 +103,46 @@ class NameMover {
     });
   }
 
-  // Whether the file binds a builtin's name to something else, outside a class body.
-  bool is_rebound(const std::string& name) {
-    if (!rebound_.contains(name)) {
-      rebound_[name] = modules_.contains(name) ||
-                       std::ranges::any_of(uses_of(source_, name, {0, source_.size()}), [&](int i) {
-                         const bool in_class = source_[source_.branch_at(i).opener] == "class";
-                         const bool parameter =
-                             source_[source_.parent(i) - 2] == "def" && source_.is_any(i - 1, {"(", ","});
-                         const bool assigned =
-                             starts_statement(source_, i) && source_.is_any(i + 1, {"=", ","});
-                         return parameter || source_.is_any(i - 1, {"for", "as", "lambda"}) ||
-                                (!in_class && (assigned || source_.is_any(i - 1, {"def", "class"})));
-                       });
+  // Whether a builtin's name may mean something else here.
+  bool is_shadowed(const std::string& name) {
+    if (!shadowed_.contains(name)) {
+      shadowed_[name] = modules_.contains(name) || modules_.contains("*") || is_rebound(source_, name);
     }
-    return rebound_.at(name);
+    return shadowed_.at(name);
   }
 
-  std::string expression_for(const std::string& place, int use) {
+  // The lexer takes an f-string for one token.
+  void move_in_f_string(int string) {
+    const std::string_view text = source_[string];
+    for (const auto& [alias, module] : modules_) {
+      const std::string start = alias + ".";
+      for (std::size_t at = text.find(start); at != std::string_view::npos; at = text.find(start, at + 1)) {
+        const std::string_view rest = text.substr(at + start.size());
+        const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, is_word_char));
+        const auto move = moves_.find(fmt::format("{}.{}", module, name));
+        const std::size_t brace = text.find_last_of("{}", at);
+        if (move == moves_.end() || move->second.empty() || move->second.contains('"') ||
+            brace == std::string_view::npos || text[brace] != '{' || text[brace - 1] == '{' ||
+            is_word_char(text[at - 1]) || text[at - 1] == '.') {
+          continue;
+        }
+        const std::size_t begin = source_.token(string).begin + at;
+        job_.editor.replace_bytes(begin, begin + start.size() + name.size(),
+                                  expression_for(move->second, alias, string));
+      }
+    }
+  }
+
+  std::string expression_for(const std::string& place, std::string_view written, int use) {
     if (!place.contains(":")) {
-      if (!is_rebound(place)) {
+      if (!is_shadowed(place)) {
         return place;
       }
       job_.editor.need_import("builtins", use);
       return "builtins." + place;
     }
     std::string module(before(place, ":"));
-    const auto alias = modules_.find(source_[use]);
+    const auto alias = modules_.find(written);
     if (alias->second == module) {
       module = alias->first;
     } else {
@@ -145,7 +165,7 @@ class NameMover {
       if (move != moves_.end() && !move->second.empty()) {
         // `np.float = float` is somebody's own repair.
         if (source_[last] != "=" || !starts_statement(source_, first)) {
-          job_.editor.replace({first, last}, expression_for(move->second, first));
+          job_.editor.replace({first, last}, expression_for(move->second, source_[first], first));
         }
         return;
       }
@@ -220,7 +240,7 @@ class NameMover {
   std::map<std::string, std::string> moves_;
   std::vector<ImportStatement> statements_;
   std::map<std::string, std::string, std::less<>> modules_;  // by the name that an import binds
-  std::map<std::string, bool> rebound_;
+  std::map<std::string, bool> shadowed_;
 };
 
 }  // namespace

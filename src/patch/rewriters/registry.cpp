@@ -36,6 +36,7 @@ const std::map<std::string_view, Rewriter>& rewriters() {
       {"guard", guard_matches},
       {"header-for-name", include_header_for_name},
       {"implied-header", include_once_implied_header},
+      {"lockstep", report_lockstep_exchanges},
       {"posix-header", guard_posix_header},
       {"prune-arch-list", prune_arch_lists},
       {"python-names", move_python_names},

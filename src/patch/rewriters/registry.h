@@ -35,6 +35,7 @@ void query_device_property(Job& job);
 void remove_arch_lists(Job& job);
 void remove_dropped_arch_flags(Job& job);
 void replace_variable_array(Job& job);
+void report_lockstep_exchanges(Job& job);
 void unify_integer_types(Job& job);
 void unpin_toolkit_path(Job& job);
 void unwrap_dispatch_variable(Job& job);

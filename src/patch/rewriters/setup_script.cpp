@@ -149,6 +149,37 @@ std::optional<std::string> relative_include(const Source& source, Paths& paths, 
   return paths.is_relative(value) ? std::optional(std::string(source[value])) : std::nullopt;
 }
 
+// The found calls that the value at this token reaches, through variables; nothing if it also goes elsewhere.
+std::optional<std::vector<int>> calls_given(const Job& job, int index, int depth = 0) {
+  const Source& source = job.source;
+  for (const Match& match : job.matches) {
+    if (const int call = match.span.last - 1; index > call && index < source.partner(call)) {
+      return std::vector{call};
+    }
+  }
+  int first = index;
+  while (source.parent(first) >= 0 && source[source.parent(first)] != "(") {
+    first = source.parent(first);
+  }
+  first = source.parent(first) < 0 ? statement_start(source, first) : -1;
+  constexpr int deepest = 3;
+  if (depth > deepest || !source.is_any(first + 1, {"=", "+="}) || source.token(index).branch != 0) {
+    return std::nullopt;
+  }
+  std::vector<int> calls;
+  for (const int use : uses_of(source, source[first], {source.line_end(first), source.size()})) {
+    if (starts_statement(source, use) || (source[use + 1] == "=" && source.parent(use) >= 0)) {
+      continue;
+    }
+    const auto reached = calls_given(job, use, depth + 1);
+    if (!reached) {
+      return std::nullopt;
+    }
+    append(calls, *reached);
+  }
+  return calls;
+}
+
 // The folders go to include_dirs: PyTorch takes any nvcc option that holds "arch", as a path might, for a
 // choice of architecture.
 bool move_include_flags(Job& job, Paths& paths) {
@@ -160,14 +191,7 @@ bool move_include_flags(Job& job, Paths& paths) {
     if (source[open] != "[" || std::ranges::none_of(source.arguments(open), is_include)) {
       continue;
     }
-    std::vector<int> users;
-    for (const Match& match : job.matches) {
-      const int call = match.span.last - 1;
-      const bool inside = open > call && open < source.partner(call);
-      if (inside || (source.token(open).branch == 0 && source.parent(open) < 0 && open < call)) {
-        users.push_back(call);
-      }
-    }
+    const std::vector<int> users = calls_given(job, open).value_or(std::vector<int>());
     std::vector<bool> removed;
     for (const Span item : users.empty() ? std::vector<Span>() : source.arguments(open)) {
       const std::optional<std::string> folder = relative_include(source, paths, item);
@@ -193,6 +217,42 @@ bool move_include_flags(Job& job, Paths& paths) {
     job.editor.remove_items(items, removed);
   }
   return true;
+}
+
+// Whether the answer of torch.cuda.is_available() at this token decides if the GPU is used.
+bool guards_gpu_use(const Source& source, int index, int depth = 0) {
+  const int first = statement_start(source, index);
+  Span governed{first, source.line_end(first)};
+  if (source.is_any(first, {"if", "elif"})) {
+    governed.last = rest_of_block(source, governed.last).last;
+    while (source.is_any(governed.last, {"elif", "else"}) &&
+           source.token(governed.last).branch == source.token(first).branch) {
+      governed.last = rest_of_block(source, source.line_end(governed.last)).last;
+    }
+  }
+  if (source[first] == "assert" ||
+      (source[first] != "return" && mentions(source, governed, {"return", "raise", "exit"}))) {
+    governed.last = rest_of_block(source, first).last;
+  }
+  for (int i = governed.first; i < governed.last; ++i) {
+    if (source.reads(i, {".", "cuda", "("}) ||
+        (source.reads(i, {"device", "="}) && source.content(i + 2).starts_with("cuda"))) {
+      return true;
+    }
+  }
+  if (mentions(source, governed,
+               {"FORCE_CUDA", "TORCH_CUDA_ARCH_LIST", "get_device_capability", "get_device_properties",
+                "get_device_name", "current_device", "set_device"})) {
+    return true;
+  }
+  const int opener = source.branch_at(first).opener;
+  int holder = source[first + 1] == "=" ? first : -1;
+  holder = source[first] == "return" && source[opener] == "def" ? opener + 1 : holder;
+  constexpr int deepest = 2;
+  return holder >= 0 && depth < deepest &&
+         std::ranges::any_of(
+             uses_of(source, source[holder], {governed.last, source.size()}),
+             [&](int use) { return guards_gpu_use(source, use, depth + 1); });
 }
 
 }  // namespace
@@ -240,17 +300,12 @@ void open_gpu_gate(Job& job) {
   const Source& source = job.source;
   for (const Match& match : job.matches) {
     const int first = statement_start(source, match.span.first);
-    const int end = source.line_end(first);
-    const bool is_test = source.is_any(first, {"if", "elif"});
-    const Span governed = is_test ? Span{first, rest_of_block(source, end).last} : Span{first, end};
     // Outside setup.py, only an assertion ahead of a compile on import is a build's gate.
     const bool gates_build =
         file_name(job.file.path) == "setup.py" ||
         (source[first] == "assert" && source.token(first).branch != 0 &&
          mentions(source, rest_of_block(source, first), {"extra_cuda_cflags", "with_cuda"}));
-    if (gates_build && !mentions(source, governed,
-                                 {"FORCE_CUDA", "TORCH_CUDA_ARCH_LIST", "get_device_capability",
-                                  "get_device_properties", "get_device_name", "current_device"})) {
+    if (gates_build && !guards_gpu_use(source, match.span.first)) {
       const bool alone = source.is_any(match.span.first - 1, {"if", "elif", "assert"}) &&
                          source.is_any(match.span.last, {":", ",", ""});
       job.editor.wrap(match.span, alone ? "" : "(",
@@ -276,13 +331,26 @@ void keep_exec_locals(Job& job) {
     std::vector<int> reads = uses_of(source, "locals", {match.span.last, rest_of_block(source, body).last});
     std::erase_if(
         reads, [&](int i) { return !source.reads(i + 1, {"(", ")"}) || !source.is_any(i + 3, {"[", "."}); });
+    // The dictionary must exist at each read.
+    int outer = source.token(match.span.first).branch;
+    while (source[source.branch(outer).opener] == "with") {
+      outer = source.branch(outer).parent;
+    }
+    if (outer != function && !std::ranges::all_of(reads, [&](int read) {
+          return source.is_under_branch_of(read, match.span.first);
+        })) {
+      continue;
+    }
     if (!reads.empty()) {
       job.editor.insert_before(match.span.first,
                                fmt::format("{} = locals()\n{}", name, source.indentation(match.span.first)));
       job.editor.insert_before(match.span.last - 1, ", globals(), " + name);
     }
     for (const int read : reads) {
-      job.editor.replace({read, read + 3}, name);
+      // The function's own variables win, as they did, and a statement in between may have bound one.
+      const bool follows_at_once = statement_start(source, read) == match.span.last + 1;
+      job.editor.replace({read, read + 3},
+                         follows_at_once ? name : fmt::format("{{**{}, **dict(locals())}}", name));
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/path.h"
 #include "patch/job.h"
 #include "patch/rewriters/registry.h"
 #include "syntax/structure.h"
@@ -42,6 +43,41 @@ std::string_view binding_of(const Source& source, int use) {
   return source[open - 1] == "cudaBindTexture" && has_size ? "bind" : "";
 }
 
+// Through `extern`, or by including this file.
+bool is_used_by_other_file(const Job& job, std::string_view name) {
+  const std::string own_name = file_name(job.file.path);
+  return std::ranges::any_of(job.tree.files(), [&](const TreeFile& other) {
+    const std::string text =
+        &other != &job.file && other.language == Language::Cpp ? job.tree.read(other) : "";
+    if (!text.contains(name) || !(text.contains(own_name + '"') || text.contains(own_name + '>') ||
+                                  text.contains("extern texture"))) {
+      return false;
+    }
+    return !job.tree.load(other).places_of(name).empty();
+  });
+}
+
+// Whether the setting is sure to be in the next binding before any kernel reads the texture.
+bool is_bound_at_once(const Source& source, int setting, int binding) {
+  const int block = source.parent(statement_start(source, binding));
+  int outer = source.parent(setting);
+  while (outer >= 0 && outer != block) {
+    outer = source.parent(outer);
+  }
+  // A call of the project's own may launch a kernel.
+  for (int i = setting; i < statement_start(source, binding); ++i) {
+    const bool calls = source.is_word(i) && source[i + 1] == "(" && starts_statement(source, i) &&
+                       !source[i].starts_with("cuda") && !source[i + 2].starts_with("cuda") &&
+                       !source.is_any(i, {"if", "for", "printf"});
+    if (calls || source[i] == "<<<") {
+      return false;
+    }
+  }
+  const bool is_conditional = source.is_any(statement_start(source, binding), {"if", "else"}) &&
+                              source.next(statement_start(source, binding) + 1) < binding;
+  return outer == block && !is_conditional;
+}
+
 bool port(Job& job, int keyword) {
   const Source& source = job.source;
   const int close = template_end(source, keyword + 1);
@@ -49,7 +85,7 @@ bool port(Job& job, int keyword) {
   const std::string_view parameters = source[Span{keyword + 2, close}];
   if (close < 0 || source[name + 1] != ";" || !is_at_namespace_scope(source, keyword) ||
       !job.file.path.ends_with(".cu") || source[keyword - 1] == "extern" ||
-      parameters.contains("Normalized")) {
+      parameters.contains("Normalized") || is_used_by_other_file(job, source[name])) {
     return false;
   }
   const std::vector<int> uses = uses_of(source, source[name], {name + 1, source.size()});
@@ -57,14 +93,18 @@ bool port(Job& job, int keyword) {
     return source.reads(use - 2, {"cudaUnbindTexture", "(", source[name], ")"});
   };
   // An object takes its settings when it is made, so each must come ahead of a binding.
-  bool binds_later = false;
+  int next_binding = -1;
   for (auto at = uses.rbegin(); at != uses.rend(); ++at) {
-    const bool same_function =
-        at != uses.rbegin() && function_body(source, *at) == function_body(source, *(at - 1));
-    binds_later = (binds_later && same_function) || !binding_of(source, *at).empty();
-    if (is_setting(source, *at)
-            ? !binds_later
-            : !is_fetch(source, *at) && !is_unbinding(*at) && binding_of(source, *at).empty()) {
+    if (at == uses.rbegin() || function_body(source, *at) != function_body(source, *(at - 1))) {
+      next_binding = -1;
+    }
+    if (is_setting(source, *at)) {
+      if (next_binding < 0 || !is_bound_at_once(source, *at, next_binding)) {
+        return false;
+      }
+    } else if (!binding_of(source, *at).empty()) {
+      next_binding = *at;
+    } else if (!is_fetch(source, *at) && !is_unbinding(*at)) {
       return false;
     }
   }

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "patch/job.h"
 #include "patch/rewriters/registry.h"
 #include "patch/script_flags.h"
@@ -18,7 +20,12 @@ std::string_view root_in(std::string_view word) {
   }
   const std::size_t end =
       std::min(word.find_first_not_of("-.0123456789", begin + usual_root.size()), word.size());
-  return end == word.size() || word[end] == '/' ? word.substr(begin, end - begin) : "";
+  const bool is_whole =
+      (end == word.size() || word[end] == '/') && word[end - 1] != '-' && word[end - 1] != '.';
+  return is_whole && (begin == 0 || !is_word_char(word[begin - 1]) ||
+                      word[begin - 2 + (begin == 1 ? 1 : 0)] == '-')
+             ? word.substr(begin, end - begin)
+             : "";
 }
 
 void unpin_in_python(Job& job, int string, std::size_t begin, std::size_t end) {
@@ -33,11 +40,28 @@ void unpin_in_python(Job& job, int string, std::size_t begin, std::size_t end) {
   }
   const bool has_head = begin > token.begin + 1;
   const bool has_tail = end + 1 < token.end();
-  job.editor.replace_bytes(has_head ? begin : token.begin, has_tail ? end : token.end(),
-                           fmt::format("{1}os.getenv({0}CUDA_HOME{0}, {0}{3}{0}){2}", quote,
-                                       has_head ? fmt::format("{} + ", quote) : "",
-                                       has_tail ? fmt::format(" + {}", quote) : "", usual_root));
+  job.editor.replace_bytes(
+      has_head ? begin : token.begin, has_tail ? end : token.end(),
+      fmt::format("{1}os.getenv({0}CUDA_HOME{0}, {0}{3}{0}){2}", quote,
+                  has_head ? fmt::format("{} + ", quote) : "", has_tail ? fmt::format(" + {}", quote) : "",
+                  source.text().substr(begin, end - begin)));
   job.support(string);
+}
+
+// The step's helper, with the path that the script had as the default.
+void define_cuda_home(Job& job, int use, std::string_view root) {
+  job.editor.need_helper(replace_all(job.step.helpers.at(0), usual_root, root), use);
+}
+
+// The script looks for the toolkit itself, and the path is its last resort.
+bool is_fallback(const Source& source, int word) {
+  int first = word;
+  while (!source.is_end(first - 1)) {
+    --first;
+  }
+  const std::string_view line = source[Span{first, source.line_end(word)}];
+  return line.contains("$(shell") || line.contains("$(wildcard") || line.contains("$(or ") ||
+         line.contains("$(if ");
 }
 
 void unpin_in_make(Job& job, int word, std::size_t begin, std::size_t end) {
@@ -45,9 +69,9 @@ void unpin_in_make(Job& job, int word, std::size_t begin, std::size_t end) {
   const bool is_value = source.is_any(word - 1, {"=", ":=", "?="}) && source.is_end(word + 1);
   if (is_value && source.is_any(word - 2, {"CUDA_HOME", "CUDA_PATH"})) {
     job.editor.replace(word - 1, "?=");
-  } else if (!source.is_any(word - 1, {"$(wildcard", "-d", "-e", "-f"})) {
+  } else if (!source.is_any(word - 1, {"-d", "-e", "-f"}) && !is_fallback(source, word)) {
     job.editor.replace_bytes(begin, end, "$(CUDA_HOME)");
-    job.support(word);
+    define_cuda_home(job, word, source.text().substr(begin, end - begin));
   }
 }
 
@@ -55,9 +79,17 @@ void unpin_in_make(Job& job, int word, std::size_t begin, std::size_t end) {
 
 void unpin_toolkit_path(Job& job) {
   const Source& source = job.source;
-  for (const ScriptWord& word : script_words(source)) {
+  const std::vector<ScriptWord> words = script_words(source);
+  std::set<std::string_view> roots;
+  for (const ScriptWord& word : words) {
+    roots.insert(root_in(word.text));
+  }
+  roots.erase("");
+  for (const ScriptWord& word : words) {
     const std::string_view root = root_in(word.text);
-    if (root.empty()) {
+    // Several toolkits are a choice that the script offers.
+    if (root.empty() || !job.admits({.span = {word.token, word.token + 1}}) ||
+        !job.may_edit(roots.size() == 1)) {
       continue;
     }
     const std::size_t begin = word.begin + static_cast<std::size_t>(root.data() - word.text.data());
@@ -67,7 +99,7 @@ void unpin_toolkit_path(Job& job) {
       unpin_in_make(job, word.token, begin, begin + root.size());
     } else if (!command_of(source, word.token).starts_with("find_")) {
       job.editor.replace_bytes(begin, begin + root.size(), "${CUDA_HOME}");
-      job.support(word.token);
+      define_cuda_home(job, word.token, root);
     }
   }
 }

@@ -114,4 +114,43 @@ void add_warp_masks(Job& job) {
   }
 }
 
+// Before Volta a warp ran in lockstep, so `volatile` alone let its lanes read what the others had just
+// written.
+void report_lockstep_exchanges(Job& job) {
+  const Source& source = job.source;
+  const auto has_barrier = [&](Span span) {
+    return to_lower(source[span]).contains("sync") || source[span].contains("barrier");
+  };
+  for (const Match& match : job.matches) {
+    int name = match.span.first;
+    while (!source.is_any(name + 1, {"=", ",", ")", ";", "[", ""})) {
+      ++name;
+    }
+    const int open = source.parent(name);
+    const int body = source[open] == "(" ? source.next(open) : open;
+    int previous = -1;
+    for (const int use :
+         uses_of(source, source[name], {name + 1, source[body] == "{" ? source.partner(body) : name})) {
+      const std::string_view index =
+          source[use + 1] == "[" ? source[Span{use + 2, source.partner(use + 1)}] : "";
+      const int first = statement_start(source, use);
+      const std::vector<int> written = uses_of(source, source[name], {first, use});
+      if (index.find_first_of("+-^") == std::string_view::npos || written.empty()) {
+        continue;
+      }
+      const int block = source.parent(first);
+      const int head = statement_start(source, block);
+      const bool loops =
+          source[first] == "for" || (source[head] == "for" && !has_barrier({head, source.partner(block)}));
+      if ((loops && source[Span{source[first] == "for" ? first : head, use}].find_first_of(">/") !=
+                        std::string_view::npos) ||
+          (previous >= 0 && previous < first && !has_barrier({previous, use}))) {
+        job.report({use, use + 1});
+        break;
+      }
+      previous = use;
+    }
+  }
+}
+
 }  // namespace gpubuild::patch

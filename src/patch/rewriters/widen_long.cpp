@@ -95,6 +95,32 @@ Files files_to_widen(const Job& job) {
   return files;
 }
 
+// There, `long` was written for its 32 bits.
+bool is_only_for_windows(const Source& source, int index) {
+  for (int id = source.token(index).branch; id > 0; id = source.branch(id).parent) {
+    const int opener = source.branch(id).opener;
+    const std::string_view test = source[Span{opener, source.line_end(opener)}];
+    if ((test.contains("_WIN") || test.contains("_MSC_VER")) && !test.contains("||") && !test.contains('!') &&
+        !test.contains("ndef")) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Whether another function of that name takes a 64-bit integer in the same place, as int64_t would then be.
+bool has_wide_overload(const Source& source, int word) {
+  const int open = source.parent(word);
+  if (source[open] != "(" || !source.is_word(open - 1) || function_body(source, word) >= 0) {
+    return false;
+  }
+  return std::ranges::any_of(source.places_of(source[open - 1]), [&](int name) {
+    const int same_place = name + 1 + word - open;
+    return name != open - 1 && function_body(source, name) < 0 && source[name + 1] == "(" &&
+           source.parent(same_place) == name + 1 && source.reads(same_place, {"long", "long"});
+  });
+}
+
 }  // namespace
 
 void widen_long(Job& job) {
@@ -102,9 +128,11 @@ void widen_long(Job& job) {
            .contains(&job.file)) {
     return;
   }
-  for (int i = 0; i < job.source.size(); ++i) {
-    if (is_plain_long(job.source, i) && job.source.token(i).place != TokenPlace::Directive) {
-      job.editor.replace({i, job.source[i + 1] == "int" ? i + 2 : i + 1}, "int64_t");
+  const Source& source = job.source;
+  for (int i = 0; i < source.size(); ++i) {
+    if (is_plain_long(source, i) && source.token(i).place != TokenPlace::Directive &&
+        !is_only_for_windows(source, i) && !has_wide_overload(source, i)) {
+      job.editor.replace({i, source[i + 1] == "int" ? i + 2 : i + 1}, "int64_t");
       job.support(i);
     }
   }
