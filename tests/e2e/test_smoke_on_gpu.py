@@ -114,7 +114,8 @@ def test_the_driver_alone_runs_a_kernel(gpu):
     assert "suite-not-built" in ids(document, "error")
 
 
-def test_patched_shuffles_give_the_cpus_results(gpu):
-    write(gpu.folder / "warps/k.cu", (ROOT / "tests/data/warp_masks.cu").read_text())
-    gpu("build", "warps", "--quick", "--", "nvcc", "-arch=native", "k.cu", "-o", "k")
-    assert gpu.shell(gpu.folder / "warps/k").stdout == "0 wrong\n"
+@pytest.mark.parametrize("name", ["warp_masks", "old_device_code"])
+def test_patched_device_code_gives_the_cpus_results(gpu, name):
+    write(gpu.folder / name / "k.cu", (ROOT / f"tests/data/{name}.cu").read_text())
+    gpu("build", name, "--quick", "--", "nvcc", "-arch=native", "k.cu", "-o", "k")
+    assert gpu.shell(gpu.folder / name / "k").stdout == "0 wrong\n"
