@@ -162,8 +162,8 @@ class Builder {
       attempt.failure->fix = "gpubuild has now repaired this: run the same command again";
     } else if (may_repeat) {
       std::optional<Attempt> unrepaired;
-      if (const auto taken_back =
-              repairs_.take_back(failure, [&] { return unrepaired.emplace(attempt_once(job)).passed(); })) {
+      if (const auto taken_back = repairs_.take_back(
+              failure, [&] { return unrepaired.emplace(attempt_once(job)).result.ok(); })) {
         report_.findings.push_back(*taken_back);
         return std::move(*unrepaired);
       }

@@ -61,7 +61,8 @@ std::optional<Finding> Repairs::take_back(const Explanation& failure,
     const auto line = static_cast<std::size_t>(line_named_in(failure.first_error, change.path).value_or(0));
     const std::vector<std::string_view> lines = lines_of(*change.after);
     const patch::FileChange back{change.path, change.after, change.before};
-    if (line == 0 || line > lines.size() || change.before->contains(lines[line - 1]) ||
+    if (line == 0 || line > lines.size() ||
+        std::ranges::contains(lines_of(*change.before), lines[line - 1]) ||
         !patch::Journal(folder).fits({back})) {
       continue;
     }

@@ -48,11 +48,17 @@ void add_words(const Source& source, int index, int group, std::vector<ScriptWor
     while (cmake && text.ends_with('>') && !text.contains("<")) {
       text.remove_suffix(1);
     }
+    const bool make = source.language() == Language::Make;
+    while (make && text.ends_with(')') && std::ranges::count(text, ')') > std::ranges::count(text, '(')) {
+      text.remove_suffix(1);
+    }
+    // A comma may end an argument of one of Make's functions.
+    const bool has_argument = make && (text.ends_with(',') || text.contains(",-") || text.contains(",$"));
     const int next = index + (source[index + 1] == "+" ? 2 : 1);
     const bool is_cut = source.language() == Language::Python && text.end() == content.end() &&
                         (source.is_string(next) ? !source.content(next).starts_with(' ') : next == index + 2);
-    words.push_back(
-        {text, static_cast<std::size_t>(text.data() - source.text().data()), index, is_cut, group});
+    words.push_back({text, static_cast<std::size_t>(text.data() - source.text().data()), index,
+                     is_cut || has_argument, group});
   }
 }
 
@@ -70,8 +76,12 @@ Span appending_statement(const Source& source, int index) {
 }
 
 bool is_list_item(const Source& source, int index) {
-  return is_item(source, index) && source.parent(index) >= 0 && !is_call(source, source.parent(index)) &&
-         !source.reads(index - 1, {"(", source[index], ")"});
+  // A row such as ("pascal", "-arch=sm_60") has fields, not items.
+  const int open = source.parent(index);
+  const bool is_row = source[open] == "(" && source.is_any(source.parent(open), {"[", "("}) &&
+                      source.is_any(open - 1, {"[", "(", ","}) && !source.content(open + 1).starts_with('-');
+  return !is_row && is_item(source, index) && source.parent(index) >= 0 &&
+         !is_call(source, source.parent(index)) && !source.reads(index - 1, {"(", source[index], ")"});
 }
 
 void remove_python_strings(const Source& source, const std::set<int>& strings, Editor& editor) {
@@ -122,8 +132,13 @@ std::string command_of(const Source& source, int index) {
 std::vector<ScriptWord> script_words(const Source& source) {
   std::vector<ScriptWord> words;
   int line = 0;
+  bool is_pattern = false;
   for (int i = 0; i < source.size(); ++i) {
     line = source.is_end(i - 1) ? i : line;
+    // From such a function to the first comma, Make's words are what it looks for.
+    const bool searches =
+        source[i].contains("$(filter") || source[i].contains("$(findstring") || source[i].contains("$(subst");
+    is_pattern = searches || (is_pattern && i != line && !source[i - 1].contains(','));
     if (!source.is_live(i) || (!source.is_word(i) && !source.is_string(i))) {
       continue;
     }
@@ -139,7 +154,8 @@ std::vector<ScriptWord> script_words(const Source& source) {
           command != "message" && command != "option" && (command != "string" || appends)) {
         add_words(source, i, outermost_bracket(source, i), words);
       }
-    } else if (!source.is_any(line, {"echo", "@echo", "ifeq", "ifneq", "$(info", "$(warning", "$(error"})) {
+    } else if (!source.is_any(line, {"echo", "@echo", "ifeq", "ifneq", "$(info", "$(warning", "$(error"}) &&
+               !is_pattern) {
       add_words(source, i, line, words);
     }
   }

@@ -13,7 +13,7 @@ struct ScriptWord {
   std::string_view text;
   std::size_t begin = 0;
   int token = 0;
-  bool is_cut = false;  // Python joins more text to its end
+  bool is_cut = false;  // more text belongs to its end, or less
   int group = 0;        // the same for the words of one list, command or line
 
   std::size_t end() const { return begin + text.size(); }

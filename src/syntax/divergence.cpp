@@ -93,7 +93,11 @@ Divergence::Divergence(const Source& source, const Routine& routine, const WarpF
     : source_(source),
       routine_(routine),
       facts_(facts),
-      is_understood_(routine.body.size() <= longest_routine) {
+      is_understood_(routine.body.size() <= longest_routine &&
+                     !any_word(source, routine.body, [&](std::string_view word) {
+                       return facts.jumping.contains(word) ||
+                              (!routine.is_kernel && facts.returning.contains(word));
+                     })) {
   for (int at = routine.body.first; is_understood_ && at < routine.body.last;) {
     at = read_statement(at, 0);
   }
@@ -129,7 +133,12 @@ int Divergence::read_statement(int at, int depth) {
   }
   const int open = at + (source_[at + 1] == "constexpr" ? 2 : 1);
   const bool is_keyword = source_.is_any(at, {"if", "for", "while", "switch"});
-  if (source_.is_word(at) && source_[open] == "(" && (is_keyword || source_[source_.next(open)] == "{")) {
+  const bool is_head = facts_.heads.contains(source_[at]);
+  if (source_.is_word(at) && source_[open] != "(" && (is_head || source_[open] == "{")) {
+    return read_arm({{open, open}, {open}, true, true}, depth);
+  }
+  if (source_.is_word(at) && source_[open] == "(" &&
+      (is_keyword || is_head || source_[source_.next(open)] == "{")) {
     Control control{{open + 1, source_.partner(open)},
                     {source_.next(open)},
                     !source_.is_any(at, {"if", "switch"}),

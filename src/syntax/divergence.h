@@ -28,6 +28,9 @@ struct WarpFacts {
   NameSet shuffling;      // they reach an old warp intrinsic
   NameSet synchronizing;  // they reach any intrinsic or barrier that waits for other threads
   NameSet per_thread;     // they mention threadIdx
+  NameSet heads;          // macros that stand for the head of an `if` or a loop
+  NameSet jumping;        // macros that may leave a loop or a block unseen
+  NameSet returning;      // macros that may return
 };
 
 bool is_old_warp_intrinsic(std::string_view word);

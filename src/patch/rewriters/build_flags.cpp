@@ -149,7 +149,10 @@ void mend_arch_lists(Job& job, bool whole) {
       job.editor.remove(match.span);
       continue;
     }
-    if (!kept.empty() && source[list].contains('#')) {
+    if (source[list].contains("-virtual") && !kept.empty() &&
+        std::ranges::all_of(kept, [](const std::string& entry) { return entry.ends_with("-real"); })) {
+      kept.insert(kept.begin(), fmt::format("{}-virtual", oldest));
+    } else if (!kept.empty() && source[list].contains('#')) {
       for (int i = list.first; i < list.last; ++i) {
         if (const std::optional<Arch> arch = Arch::parse(source.content(i)); arch && arch->sm < oldest) {
           job.editor.remove({i, i + 1});
@@ -187,6 +190,12 @@ void change_flags(Job& job) {
       const std::string_view text = !new_flag.starts_with("else ")
                                         ? std::string_view(new_flag)
                                         : std::string_view(new_flag).substr(is_stuck ? 5 : new_flag.size());
+      // The script looks for the option by its spelling.
+      const std::string_view spelling = job.source[found.back().token];
+      if (!job.may_edit(!job.source.text().contains(fmt::format(".remove({})", spelling)) &&
+                        !job.source.text().contains(fmt::format(".index({})", spelling)))) {
+        continue;
+      }
       if (!text.empty()) {
         job.editor.replace_bytes(found.back().begin, found.back().end(),
                                  replace_all(text, "*", found.back().text));
@@ -217,6 +226,14 @@ void remove_dropped_arch_flags(Job& job) {
     }
   }
   std::vector<bool> removed(words.size());
+  // Old PTX served the GPUs between those that the other options name, and nvcc's default no longer applies.
+  const auto is_kept = [&](const ArchFlag& flag) {
+    return !flag.archs.empty() && flag.archs.back() >= oldest;
+  };
+  bool needs_ptx = !for_torch && std::ranges::any_of(flags, is_kept) &&
+                   std::ranges::none_of(flags, [&](const ArchFlag& flag) {
+                     return is_kept(flag) && flag.has_ptx && flag.archs[0] == oldest;
+                   });
   for (const auto& [key, unit] : units) {
     const auto dropped = std::ranges::find_if(
         unit, [&](const ArchFlag& flag) { return std::ranges::min(flag.archs) < oldest; });
@@ -234,6 +251,14 @@ void remove_dropped_arch_flags(Job& job) {
     const Strings code = for_torch ? Strings() : supported_code(words, unit, oldest);
     if (!job.may_edit(!is_used_only_by_version(source, assigned_in_line(source, token)) &&
                       !leaves_empty_string(source, words[unit.front().first], words[unit.back().last]))) {
+      continue;
+    }
+    if (code.empty() && needs_ptx && unit.size() == 1 && unit[0].has_ptx &&
+        !words[unit[0].last].text.contains('$')) {
+      const bool is_gencode = words[unit[0].first].text.contains("gen");
+      raise_virtual_arch(job, words[unit[0].last],
+                         {fmt::format("{}_{}", is_gencode ? "compute" : "sm", oldest)});
+      needs_ptx = false;
       continue;
     }
     for (const ArchFlag& flag : unit) {

@@ -59,7 +59,10 @@ bool put_in_vector(Job& job, const Declaration& array) {
   const std::string type(source[Span{array.type.first, array.name}]);
   const std::vector<int> uses = uses_of(source, source[array.name], array.scope);
   const auto takes_whole = [&](int use) {
-    return (source[use - 1] == "&" && source[use + 1] != "[") ||
+    // A macro may take its size, and so does sizeof((name)).
+    const std::string_view callee = source[source.parent(use) - 1];
+    const bool is_bare = source.is_any(use - 1, {"(", ","}) && source.is_any(use + 1, {")", ","});
+    return (is_bare && callee == to_upper(callee)) || (source[use - 1] == "&" && source[use + 1] != "[") ||
            source.is_any(use - 2, {"begin", "end", "decltype"});
   };
   if (source[end] != ";" || source[after_size] == "[" || array.type.last + array.pointers != array.name ||

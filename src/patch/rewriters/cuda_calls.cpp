@@ -22,6 +22,10 @@ int properties_query(const Source& source, std::string_view variable, int use) {
   return -1;
 }
 
+bool is_written(const Source& source, int name) {
+  return source.is_any(name + 1, {"=", "+=", "-=", "*=", "/=", "++", "--"});
+}
+
 // The device's number is read again at the use, so it must be plain and unchanged since the query.
 bool is_stable(const Source& source, Span device, int query, int use) {
   const int scope = source.parent(statement_start(source, query));
@@ -29,8 +33,13 @@ bool is_stable(const Source& source, Span device, int query, int use) {
     return false;
   }
   return std::ranges::none_of(uses_of(source, source[device], {device.last, use}), [&](int i) {
+    // A function of the project's may take it by reference.
+    const std::string_view callee = source[source.parent(i) - 1];
+    const bool is_handed_over = source.is_any(i - 1, {"(", ","}) && source.is_any(i + 1, {")", ","}) &&
+                                !callee.starts_with("cu") && !callee.contains("printf") &&
+                                callee != "device_attribute";
     return source.is_word(i) &&
-           (source.is_any(i + 1, {"=", "+=", "-=", "++", "--"}) || source.is_any(i - 1, {"&", "++", "--"}));
+           (is_handed_over || is_written(source, i) || source.is_any(i - 1, {"&", "++", "--"}));
   });
 }
 
@@ -76,7 +85,10 @@ void query_device_property(Job& job) {
     const int query = properties_query(source, source[variable], field);
     const Span device{query + 5, source.partner(query + 1)};
     if (query < 0 || is_qualified(source, variable) || !is_stable(source, device, query, field) ||
-        !is_filled_only_by(source, query) || source[field + 1] == "=") {
+        !is_filled_only_by(source, query) ||
+        std::ranges::any_of(
+            source.places_of(source[field]),
+            [&](int i) { return source[i - 2] == source[variable] && is_written(source, i); })) {
       job.report({field, field + 1});
       continue;
     }

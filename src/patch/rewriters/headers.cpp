@@ -58,6 +58,9 @@ void define_constant(Job& job) {
   for (int i = 0; i < job.source.size(); ++i) {
     if (job.source.reads(i, {"#", "define"})) {
       defined.insert(job.source[i + 2]);
+    } else if (job.source[i].starts_with("M_") && job.source.is_any(i - 1, {"{", ","}) &&
+               job.source[statement_start(job.source, job.source.parent(i))] == "enum") {
+      defined.insert(job.source[i]);
     }
   }
   for (const Match& match : job.matches) {

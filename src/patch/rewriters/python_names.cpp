@@ -97,6 +97,18 @@ class NameMover {
  private:
   bool is_exempt(int index) { return !source_.is_live(index) || !job_.admits({.span = {index, index + 1}}); }
 
+  bool is_parameter(int word) const {
+    for (int id = source_.token(word).branch; id > 0; id = source_.branch(id).parent) {
+      const int open = source_.branch(id).opener + 2;
+      if (source_[open - 2] == "def" && std::ranges::any_of(source_.arguments(open), [&](Span each) {
+            return source_[each.first] == source_[word];
+          })) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   bool is_gone(std::string_view dotted) const {
     return std::ranges::any_of(moves_, [&](const auto& move) {
       return move.second.empty() && (dotted == move.first || dotted.starts_with(move.first + "."));
@@ -153,7 +165,7 @@ class NameMover {
 
   void move_use(int first) {
     const auto module = modules_.find(source_[first]);
-    if (module == modules_.end() || is_exempt(first)) {
+    if (module == modules_.end() || is_exempt(first) || is_parameter(first)) {
       return;
     }
     std::string dotted = module->second;

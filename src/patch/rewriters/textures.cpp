@@ -38,8 +38,12 @@ std::string_view binding_of(const Source& source, int use) {
   if (source[open - 1] == "cudaBindTexture2D") {
     return "bind_2d";
   }
-  const bool has_size =
-      arguments.size() == 5 || (arguments.size() == 4 && !to_lower(source[arguments[3]]).contains("desc"));
+  const auto is_format = [&](Span argument) {
+    return to_lower(source[argument]).contains("desc") ||
+           std::ranges::any_of(source.places_of(source[argument]),
+                               [&](int place) { return source[place - 1] == "cudaChannelFormatDesc"; });
+  };
+  const bool has_size = arguments.size() == 5 || (arguments.size() == 4 && !is_format(arguments[3]));
   return source[open - 1] == "cudaBindTexture" && has_size ? "bind" : "";
 }
 
@@ -66,9 +70,10 @@ bool is_bound_at_once(const Source& source, int setting, int binding) {
   }
   // A call of the project's own may launch a kernel.
   for (int i = setting; i < statement_start(source, binding); ++i) {
-    const bool calls = source.is_word(i) && source[i + 1] == "(" && starts_statement(source, i) &&
-                       !source[i].starts_with("cuda") && !source[i + 2].starts_with("cuda") &&
-                       !source.is_any(i, {"if", "for", "printf"});
+    const bool calls = source.is_word(i) && source[i + 1] == "(" && !source[i].starts_with("cuda") &&
+                       !source[i + 2].starts_with("cuda") &&
+                       !source.is_any(i, {"if", "for", "printf", "sizeof", "malloc", "make_cudaExtent",
+                                          "make_cudaPitchedPtr"});
     if (calls || source[i] == "<<<") {
       return false;
     }
@@ -83,9 +88,11 @@ bool port(Job& job, int keyword) {
   const int close = template_end(source, keyword + 1);
   const int name = close + 1;
   const std::string_view parameters = source[Span{keyword + 2, close}];
+  const bool reads_elements =
+      std::ranges::count(parameters, ',') < 2 || source[close - 1] == "cudaReadModeElementType";
   if (close < 0 || source[name + 1] != ";" || !is_at_namespace_scope(source, keyword) ||
-      !job.file.path.ends_with(".cu") || source[keyword - 1] == "extern" ||
-      parameters.contains("Normalized") || is_used_by_other_file(job, source[name])) {
+      !job.file.path.ends_with(".cu") || source[keyword - 1] == "extern" || !reads_elements ||
+      !uses_of(source, source[name], {0, name}).empty() || is_used_by_other_file(job, source[name])) {
     return false;
   }
   const std::vector<int> uses = uses_of(source, source[name], {name + 1, source.size()});

@@ -53,14 +53,21 @@ void define_cuda_home(Job& job, int use, std::string_view root) {
   job.editor.need_helper(replace_all(job.step.helpers.at(0), usual_root, root), use);
 }
 
-// The script looks for the toolkit itself, and the path is its last resort.
-bool is_fallback(const Source& source, int word) {
+// The path is the last resort of a search, or is not for this build.
+bool is_meant_as_written(const Source& source, int word) {
   int first = word;
   while (!source.is_end(first - 1)) {
     --first;
   }
   const std::string_view line = source[Span{first, source.line_end(word)}];
-  return line.contains("$(shell") || line.contains("$(wildcard") || line.contains("$(or ") ||
+  // In a recipe, a path that no compiler gets may be another machine's.
+  const std::string_view text = source[word];
+  const bool is_for_compiler = text.starts_with("-I") || text.starts_with("-L") || text.ends_with("/nvcc") ||
+                               source.is_any(word - 1, {"-I", "-L"});
+  const bool is_command =
+      source.indentation(first).starts_with('\t') && !source.is_any(first + 1, {"=", ":=", "?=", "+="});
+  return (is_command && (!is_for_compiler || source.is_any(first, {"ssh", "docker"}))) ||
+         line.contains("$(shell") || line.contains("$(wildcard") || line.contains("$(or ") ||
          line.contains("$(if ");
 }
 
@@ -69,7 +76,7 @@ void unpin_in_make(Job& job, int word, std::size_t begin, std::size_t end) {
   const bool is_value = source.is_any(word - 1, {"=", ":=", "?="}) && source.is_end(word + 1);
   if (is_value && source.is_any(word - 2, {"CUDA_HOME", "CUDA_PATH"})) {
     job.editor.replace(word - 1, "?=");
-  } else if (!source.is_any(word - 1, {"-d", "-e", "-f"}) && !is_fallback(source, word)) {
+  } else if (!source.is_any(word - 1, {"-d", "-e", "-f"}) && !is_meant_as_written(source, word)) {
     job.editor.replace_bytes(begin, end, "$(CUDA_HOME)");
     define_cuda_home(job, word, source.text().substr(begin, end - begin));
   }

@@ -47,15 +47,33 @@ NameSet reaching(const std::vector<Definition>& all, const std::function<bool(st
   return names;
 }
 
+void note_what_macro_hides(const Definition& macro, WarpFacts& facts) {
+  const auto& [source, routine] = macro;
+  const auto has = [&](std::initializer_list<std::string_view> words) {
+    return macro.mentions([&](std::string_view word) { return std::ranges::contains(words, word); });
+  };
+  const int last = routine.body.last - 1;
+  if (has({"continue", "break", "goto"}) || (*source)[last] == "{") {
+    facts.jumping.insert(routine.name);
+  }
+  if (has({"return"})) {
+    facts.returning.insert(routine.name);
+  }
+  if ((*source)[last] == "else" || ((*source)[last] == ")" && !has({"do"}) &&
+                                    source->is_any(source->partner(last) - 1, {"if", "for", "while"}))) {
+    facts.heads.insert(routine.name);
+  }
+}
+
 // Routines are known by name alone, so overloads share their fate.
 ProjectFacts study(const Tree& tree) {
   std::list<Source> sources;
   std::vector<Definition> all;
   for (const TreeFile& file : tree.files()) {
     const std::string text = file.language == Language::Cpp ? tree.read(file) : "";
-    if (std::ranges::any_of(
-            std::array{"__global__", "__device__", "threadIdx", "__shfl", "__ballot", "__any", "__all"},
-            [&](const char* word) { return text.contains(word); })) {
+    if (std::ranges::any_of(std::array{"__global__", "__device__", "threadIdx", "__shfl", "__ballot", "__any",
+                                       "__all", "continue"},
+                            [&](const char* word) { return text.contains(word); })) {
       const Source& source = sources.emplace_back(text, Language::Cpp, tree.target());
       for (Routine& routine : routines_of(source)) {
         all.push_back({&source, std::move(routine)});
@@ -66,6 +84,21 @@ ProjectFacts study(const Tree& tree) {
       {.shuffling = reaching(all, is_old_warp_intrinsic),
        .synchronizing = reaching(all, waits_for_other_threads),
        .per_thread = reaching(all, [](std::string_view word) { return word == "threadIdx"; })}};
+  NameSet functions = facts.shuffling;
+  for (const Definition& each : all) {
+    if (each.source->token(each.routine.head.first).place != TokenPlace::Code) {
+      note_what_macro_hides(each, facts);
+      functions.erase(each.routine.name);
+    }
+  }
+  // Whoever calls it through a pointer does not name it.
+  for (const Source& source : sources) {
+    for (int i = 0; i < source.size(); ++i) {
+      if (source.is_word(i) && !source.is_any(i + 1, {"(", "<"}) && functions.contains(source[i])) {
+        facts.called_by_some.emplace(source[i]);
+      }
+    }
+  }
   std::multimap<std::string_view, std::string_view> calls;
   for (const auto& [source, routine] : all) {
     std::optional<Divergence> divergence;

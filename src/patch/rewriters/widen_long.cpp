@@ -110,6 +110,10 @@ bool is_only_for_windows(const Source& source, int index) {
 
 // Whether another function of that name takes a 64-bit integer in the same place, as int64_t would then be.
 bool has_wide_overload(const Source& source, int word) {
+  if (source.reads(word - 1, {"<", "long", ">"}) && source.is_any(word - 3, {"struct", "class"})) {
+    return std::ranges::any_of(source.places_of(source[word - 2]),
+                               [&](int name) { return source.reads(name + 1, {"<", "long", "long"}); });
+  }
   const int open = source.parent(word);
   if (source[open] != "(" || !source.is_word(open - 1) || function_body(source, word) >= 0) {
     return false;
