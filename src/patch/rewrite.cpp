@@ -115,7 +115,7 @@ class FileRewrite {
 
   // Whether the match starts with a name that the project defines, and so is not the library's.
   bool is_projects_own(const Match& match) {
-    const int name = match.span.first;
+    const int name = match.span.first + (source_[match.span.first] == "." && match.span.size() > 2 ? 1 : 0);
     if (file_.language != Language::Cpp || !source_.is_word(name) ||
         (match.span.size() > 1 && source_[name + 1] != "(")) {
       return false;

@@ -27,7 +27,8 @@ int outermost_bracket(const Source& source, int index) {
 
 bool is_python_flag_string(const Source& source, int index) {
   const int open = source.parent(index);
-  if (!source.is_string(index) || starts_statement(source, index) ||
+  const bool is_key = source[open] == "{" && source[index + 1] == ":";
+  if (!source.is_string(index) || is_key || starts_statement(source, index) ||
       source.is_any(index + 1, {"in", "not", "==", "!="}) || source.is_any(index - 1, {"==", "!="}) ||
       source[open - 1] == "in") {
     return false;

@@ -63,6 +63,23 @@ bool is_build_script(const TreeFile& file) {
   return name == "setup.py" || name == "CMakeLists.txt" || file.language == Language::Make;
 }
 
+using Names = std::set<std::string, std::less<>>;
+
+// The macros that a build script gives the compiler: by -D, in CMake's definitions or in define_macros.
+void add_definitions(const Source& script, Names& names) {
+  for (int i = 0; i < script.size(); ++i) {
+    const bool is_listed = to_lower(script[script.parent(i) - 1]).ends_with("compile_definitions") ||
+                           (script.is_string(i) && script[i - 1] == "(" && script[i + 1] == "," &&
+                            script.is_any(i - 2, {"[", ",", "("}));
+    for (std::string_view word : split(script.is_live(i) ? script.content(i) : "", " ;'\"")) {
+      if (is_listed || word.starts_with("-D") || word.starts_with("/D")) {
+        word.remove_prefix(word.starts_with("-D") || word.starts_with("/D") ? 2 : 0);
+        names.emplace(word.begin(), std::ranges::find_if_not(word, is_word_char));
+      }
+    }
+  }
+}
+
 bool ends_with_path(std::string_view path, std::string_view ending) {
   return path.ends_with(ending) &&
          (path.size() == ending.size() || path[path.size() - ending.size() - 1] == '/');
@@ -182,7 +199,6 @@ bool Tree::folder_has(const TreeFile& script, const Search& search) const {
 }
 
 bool Tree::sees_declaration(const TreeFile& file, const Source& source, std::string_view name) const {
-  using Names = std::set<std::string, std::less<>>;
   const auto names_in_header = [&](const TreeFile& header) {
     Names names;
     const Source text = load(header);
@@ -193,7 +209,17 @@ bool Tree::sees_declaration(const TreeFile& file, const Source& source, std::str
     }
     return names;
   };
-  bool found = std::ranges::any_of(source.places_of(name), [&](int i) { return declares_name(source, i); });
+  const auto& from_build = remembered<Names>(&by_name_, nullptr, [&] {
+    Names names;
+    for (const TreeFile& script : files_) {
+      if (script.language == Language::CMake || is_build_script(script)) {
+        add_definitions(load(script), names);
+      }
+    }
+    return names;
+  });
+  bool found = from_build.contains(name) ||
+               std::ranges::any_of(source.places_of(name), [&](int i) { return declares_name(source, i); });
   visit_headers(file, source, [&](const std::string&, const TreeFile* header) {
     found = found || (header != nullptr && header != &file && remembered<Names>(header, this, [&] {
                                                                 return names_in_header(*header);
@@ -253,7 +279,6 @@ void Tree::visit_headers(const TreeFile& file, const Source& source,
 }
 
 bool Tree::is_surely_built(const TreeFile& file) const {
-  using Names = std::set<std::string>;
   if (!remembered<bool>(this, nullptr, [&] { return std::ranges::any_of(files_, is_build_script); })) {
     return true;
   }

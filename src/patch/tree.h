@@ -51,7 +51,7 @@ class Tree {
                      const std::function<bool(const std::string&, const TreeFile*)>& visit) const;
   // In the script's folder, or in the nearest one above it that has C++ sources.
   bool folder_has(const TreeFile& script, const Search& search) const;
-  // Whether the source, or a project header that it includes, declares or defines the name.
+  // Whether the source, a project header that it includes, or a build script declares or defines the name.
   bool sees_declaration(const TreeFile& file, const Source& source, std::string_view name) const;
   bool file_has(const TreeFile& file, const Search& search) const;
   // Whether the build runs or compiles the file whatever its options, as far as the scripts show.

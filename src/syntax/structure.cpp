@@ -162,7 +162,9 @@ bool is_device_code(const Source& source, int index) {
 }
 
 bool is_plain_long(const Source& source, int index) {
-  return source[index] == "long" && !source.is_any(index - 1, {"long", "unsigned", "signed", "int", "##"}) &&
+  return source[index] == "long" &&
+         !source.is_any(index - 1, {"long", "unsigned", "signed", "int", "double", "##"}) &&
+         !source.reads(index + 1, {"const", "long"}) && !source.reads(index - 2, {"long", "const"}) &&
          !source.is_any(index + 1, {"long", "unsigned", "double", "##"}) &&
          !source.reads(index + 1, {"int", "unsigned"});
 }

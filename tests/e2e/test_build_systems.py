@@ -291,7 +291,7 @@ def test_a_scripts_possible_edit_is_made_if_the_log_names_its_cause(gpubuild):
 
 def test_an_edit_that_breaks_a_file_is_taken_back(gpubuild):
     """The patcher cannot see that the name is given another meaning on the command line."""
-    makefile = "app: k.cu\n\tnvcc '-DcudaThreadExit(x)=x' k.cu -o app\n"
+    makefile = "WHAT = Exit\napp: k.cu\n\tnvcc '-DcudaThread$(WHAT)(x)=x' k.cu -o app\n"
     write(gpubuild.folder / "p/Makefile", makefile)
     source = write(gpubuild.folder / "p/k.cu", text := KERNEL + "int main() { return cudaThreadExit(7); }\n")
     assert finding(gpubuild.json("build", "p", "--quick"), "repair-taken-back")["file"] == "k.cu"

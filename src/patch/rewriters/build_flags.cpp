@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <set>
 #include <span>
 
@@ -133,7 +134,12 @@ void mend_arch_lists(Job& job, bool whole) {
         }
       }
     }
-    if (!has_dropped) {
+    // An indexed list runs in step with another.
+    const std::string name(source[source.language() == Language::CMake ? list.first - 1 : match.span.first]);
+    const bool is_indexed =
+        source.text().contains("(GET " + name + " ") ||
+        (source.text().contains("$(word ") && source.text().contains(",$(" + name + "))"));
+    if (!has_dropped || is_indexed) {
       continue;
     }
     // ARCH may be a word size, and SM a count.
@@ -144,8 +150,14 @@ void mend_arch_lists(Job& job, bool whole) {
         !(script->uses_of(variable).empty() && job.may_edit(false))) {
       continue;
     }
-    if (whole && (kept.empty() ||
-                  (source[match.span].contains("TORCH_CUDA_ARCH_LIST") && !has_suffix(source[list])))) {
+    const bool is_read_later =
+        source.language() == Language::Python &&
+        std::ranges::any_of(std::views::iota(match.span.last, source.size()), [&](int i) {
+          return source.content(i) == "TORCH_CUDA_ARCH_LIST" && source[i + 1] == "]" && source[i + 2] != "=";
+        });
+    if (whole && !is_read_later &&
+        (kept.empty() ||
+         (source[match.span].contains("TORCH_CUDA_ARCH_LIST") && !has_suffix(source[list])))) {
       job.editor.remove(match.span);
       continue;
     }

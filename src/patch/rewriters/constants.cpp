@@ -138,7 +138,7 @@ void make_device_constant(Job& job) {
       continue;
     }
     if (is_known_to_vary(source, declarations, constant->value, true) ||
-        source[constant->value].contains("std::")) {
+        source[constant->value.last] == "," || source[constant->value].contains("std::")) {
       job.report({name, name + 1});
     } else {
       job.editor.replace(match.focus, "constexpr");

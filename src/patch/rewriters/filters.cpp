@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "patch/rewriters/registry.h"
 #include "patch/script_flags.h"
@@ -24,6 +25,40 @@ bool is_name_unused(const Source& source, const Match& match) {
   return std::none_of(std::ranges::lower_bound(places, scope.first),
                       std::ranges::lower_bound(places, scope.last),
                       [&](int use) { return use != name->second.first && !is_qualified(source, use); });
+}
+
+// Whether no condition reads the pointer $name itself.
+bool is_name_untested(const Source& source, const Match& match) {
+  const auto name = match.captures.find("name");
+  const int word =
+      name == match.captures.end() ? statement_start(source, match.span.first) + 2 : name->second.first;
+  return std::ranges::none_of(uses_of(source, source[word], scope_after(source, word)), [&](int use) {
+    return source.is_any(use - 1, {"!", "==", "!=", "&&", "||"}) ||
+           source.is_any(use + 1, {"==", "!=", "&&", "||", "?"}) ||
+           (source[use + 1] == ")" && source.is_any(use - 2, {"if", "while", "assert"}));
+  });
+}
+
+// Whether the script spells $name nowhere else, so that nothing reads what the match sets.
+bool is_only_mention(const Source& source, const Match& match) {
+  const auto name = match.captures.find("name");
+  if (name == match.captures.end()) {
+    return false;
+  }
+  const std::string_view word = source.content(name->second.first);
+  return std::ranges::none_of(std::views::iota(0, source.size()), [&](int i) {
+    return i != name->second.first &&
+           (source.content(i) == word || source[i].contains("{" + std::string(word) + "}"));
+  });
+}
+
+// Whether the Python name that starts the match can only be what one import made it.
+bool is_bound_once(const Source& source, const Match& match) {
+  return std::ranges::count_if(source.places_of(source[match.span.first]), [&](int i) {
+           return (source.is_any(statement_start(source, i), {"import", "from"}) &&
+                   !source.is_any(i + 1, {".", "as", "import"})) ||
+                  source[i - 1] == "class" || (starts_statement(source, i) && source[i + 1] == "=");
+         }) < 2;
 }
 
 bool is_in_function(const Source& source, const Match& match) {
@@ -143,6 +178,9 @@ const std::map<std::string_view, MatchFilter>& match_filters() {
       {"sm70",
        [](S source, M match) { return (source.branch_at(match.span.first).passes & passes_from(70)) != 0; }},
       {"statement", is_statement},
+      {"bound-once", is_bound_once},
+      {"only-mention", is_only_mention},
+      {"untested", is_name_untested},
       {"tensor", may_be_tensor},
       {"unguarded", [](S source, M match) { return !is_guarded(source, match.span.first); }},
       {"unused", is_name_unused},
