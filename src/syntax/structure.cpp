@@ -242,7 +242,7 @@ bool declares_name(const Source& source, int index) {
   if (!source.is_any(index + 1, {"(", ";", "="}) || source[source.parent(index)] == "(" ||
       source.token(type).place != TokenPlace::Code ||
       source.is_any(type, {"struct", "class", "new", "delete", "goto"}) ||
-      !(is_name(source, type) || (source[type] == ">" && template_start(source, type) >= 0))) {
+      (!is_name(source, type) && (source[type] != ">" || template_start(source, type) < 0))) {
     return false;
   }
   const std::string_view head = source[Span{statement_start(source, index), index}];

@@ -22,9 +22,9 @@ Requirements requirements(const Script& script) {
       }
     }
     auto word = std::ranges::find(words, "setup_requires");
-    for (; word != words.end() && *word != "]" && *word != ")" &&
-           !(*word == "," && word - words.begin() > 1 && word[-2] == "=");
-         ++word) {
+    // Its value is a list, a tuple or one string.
+    const auto last = words.end() - word > 3 && word[2] != "[" && word[2] != "(" ? word + 3 : words.end();
+    for (; word != last && *word != "]" && *word != ")"; ++word) {
       found.python_modules.emplace(to_lower(word->substr(0, word->find_first_of("<>=~! "))), line);
     }
   }
