@@ -120,14 +120,18 @@ void remove_make_words(const Source& source, Span run, Editor& editor) {
 
 }  // namespace
 
+int first_of_line(const Source& source, int index) {
+  while (!source.is_end(index - 1)) {
+    --index;
+  }
+  return index;
+}
+
 std::string command_of(const Source& source, int index) {
   if (source.language() == Language::CMake) {
     return to_lower(source[outermost_bracket(source, index) - 1]);
   }
-  while (!source.is_end(index - 1)) {
-    --index;
-  }
-  return to_lower(source[index]);
+  return to_lower(source[first_of_line(source, index)]);
 }
 
 std::vector<ScriptWord> script_words(const Source& source) {

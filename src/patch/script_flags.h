@@ -28,6 +28,9 @@ bool leaves_empty_string(const Source& source, const ScriptWord& first, const Sc
 // there.
 void remove_words(const Source& source, const std::vector<ScriptWord>& words, std::vector<bool> removed,
                   Editor& editor);
+// The first token of the logical line of Make that holds the token.
+int first_of_line(const Source& source, int index);
+
 // The CMake command or the first word of the Make line that holds the token, in lower case.
 std::string command_of(const Source& source, int index);
 

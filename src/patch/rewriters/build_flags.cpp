@@ -68,9 +68,7 @@ bool is_in_table(const Source& source, int index) {
 
 // The variable that a line of Make assigns; else empty.
 std::string assigned_in_line(const Source& source, int index) {
-  while (!source.is_end(index - 1)) {
-    --index;
-  }
+  index = first_of_line(source, index);
   return std::string(source.language() == Language::Make && source.is_any(index + 1, {"=", ":=", "?="})
                          ? source[index]
                          : "");

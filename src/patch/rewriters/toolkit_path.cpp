@@ -55,10 +55,7 @@ void define_cuda_home(Job& job, int use, std::string_view root) {
 
 // The path is the last resort of a search, or is not for this build.
 bool is_meant_as_written(const Source& source, int word) {
-  int first = word;
-  while (!source.is_end(first - 1)) {
-    --first;
-  }
+  const int first = first_of_line(source, word);
   const std::string_view line = source[Span{first, source.line_end(word)}];
   // In a recipe, a path that no compiler gets may be another machine's.
   const std::string_view text = source[word];
