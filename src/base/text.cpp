@@ -102,6 +102,18 @@ std::string_view before(std::string_view text, std::string_view marker) {
   return text.substr(0, text.find(marker));
 }
 
+bool contains_any(std::string_view text, const Strings& parts) {
+  return std::ranges::any_of(parts, [&](const std::string& part) { return text.contains(part); });
+}
+
+bool starts_with_any(std::string_view text, const Strings& starts) {
+  return std::ranges::any_of(starts, [&](const std::string& start) { return text.starts_with(start); });
+}
+
+bool ends_with_any(std::string_view text, const Strings& ends) {
+  return std::ranges::any_of(ends, [&](const std::string& end) { return text.ends_with(end); });
+}
+
 std::optional<int> parse_int(std::string_view text) {
   int value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);

@@ -40,6 +40,10 @@ std::string_view after(std::string_view text, std::string_view marker);
 // What precedes the first marker; all of the text if there is none.
 std::string_view before(std::string_view text, std::string_view marker);
 
+bool contains_any(std::string_view text, const Strings& parts);
+bool starts_with_any(std::string_view text, const Strings& starts);
+bool ends_with_any(std::string_view text, const Strings& ends);
+
 // The whole text as a number.
 std::optional<int> parse_int(std::string_view text);
 // The number that the text starts with, after any spaces.

@@ -59,6 +59,20 @@ BuildOptions parse_options(const BuildRequest& request, const Project& project) 
                   scripts.empty() ? "make.sh" : quote_for_sh(scripts[0])));
 }
 
+// Building repairs the source and runs the scripts of everything below.
+void refuse_if_no_project(const Project& project, const Variables& environment) {
+  const Strings inner = project.separate_projects();
+  const bool has_own_build = !project.builds.empty() && project.builds[0].prefix().empty();
+  const bool is_home = project.folder == parent_of(project.folder) ||
+                       same_path(project.folder, real_path(environment.get("HOME"))) ||
+                       same_path(project.folder, real_path(environment.get("USERPROFILE")));
+  if (inner.size() > 1 || (is_home && !has_own_build)) {
+    throw Error(fmt::format("{} is no project{}; name the folder of one{}", project.folder,
+                            is_home ? " but a home or root folder" : " but holds several",
+                            inner.empty() ? "" : ", such as " + inner.front()));
+  }
+}
+
 // One build with one set of compilers.
 struct Attempt {
   BuildJob job;
@@ -108,20 +122,37 @@ class Builder {
     return !request_.plain && request_.command.empty() && host_os == Os::Linux;
   }
 
-  BinaryStamps binaries() const {
-    return binaries_in(jobs_[0], request_.command.empty() && driver_of(jobs_[0].build).builds_apart);
+  BinaryStamps binaries(const BuildJob& job, const BuildDriver& driver) const {
+    BinaryStamps stamps = binaries_in_project(job, driver.builds_apart);
+    if (!request_.command.empty()) {
+      stamps.merge(installed_binaries(job));
+    }
+    return stamps;
   }
 
   void run(Attempt& attempt) {
-    const BuildJob& job = attempt.job;
-    const BinaryStamps before = binaries();
+    BuildJob& job = attempt.job;
+    const BuildDriver driver = request_.command.empty() ? driver_of(job.build) : BuildDriver();
+    BuildRecord record(job, job.build.script + join(request_.command, " "), binaries(job, driver));
+    job.is_outdated = record.is_outdated(driver.notices);
+    if (job.is_outdated && driver.discard != nullptr) {
+      driver.discard(job, record.earlier_products());
+    }
+    const bool starts_consistent = !job.is_outdated || driver.discard != nullptr;
+    record.set_consistent(starts_consistent);
     EarlyLoader early(job);
     attempt.result = request_.command.empty()
-                         ? driver_of(job.build).build(job, log_)
+                         ? driver.build(job, log_)
                          : log_.run(command_from(request_.command, job.environment, project_.folder));
-    attempt.products = products_of(job, job.build.script + join(request_.command, " "), before, binaries());
-    attempt.verification =
-        attempt.result.ok() ? verify_products(attempt.products, job, early) : Verification();
+    const BuildRecord::Made made = record.take_results(
+        binaries(job, driver), attempt.speed_ups ? attempt.speed_ups->headers_read() : Strings(), driver.notices);
+    attempt.products = made.products;
+    const Findings gaps = check_completeness(made, log_.complaints(), record.inputs(), job);
+    record.set_consistent(starts_consistent || (attempt.result.ok() && gaps.empty()));
+    if (attempt.result.ok()) {
+      attempt.verification = verify_products(attempt.products, job, early);
+      attempt.verification.findings.insert(attempt.verification.findings.begin(), gaps.begin(), gaps.end());
+    }
   }
 
   // With the speed-ups first, and again without them if they may be why it failed.
@@ -262,6 +293,7 @@ StepsReport build(const BuildRequest& request, const std::function<void(const Fi
                   const Host& host) {
   Selection selection = select_toolchain(request.choice, request.folder, host);
   const Project& project = selection.project;
+  refuse_if_no_project(project, host.environment);
   const BuildOptions options = parse_options(request, project);
   const bool has_build = !request.command.empty() || !project.builds.empty();
   if (!has_build && project.compiling_on_import.empty()) {
@@ -297,11 +329,15 @@ StepsReport build(const BuildRequest& request, const std::function<void(const Fi
   warn(lacking);
 
   std::optional<Toolchain>& toolchain = selection.resolution.toolchain = diagnosis.toolchain;
+  const TempFolder temporary;  // nvcc leaves its files behind when it is stopped
   std::vector<BuildJob> jobs;
   const auto add_job = [&] {
     BuildJob& job = jobs.emplace_back(
         prepare_job(project, toolchain.value_or(Toolchain{selection.inventory.os}), selection.inventory,
                     activated_environment(selection, host), request.jobs));
+    if (host_os == Os::Linux && is_plain_path(temporary.path())) {
+      job.environment.set("TMPDIR", temporary.path());
+    }
     job.options = options;
     job.uses_cache = host.cache.usable();
   };

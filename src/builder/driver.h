@@ -1,11 +1,19 @@
 #pragma once
 
 #include <string_view>
+#include <cstdint>
 
 #include "builder/job.h"
 #include "builder/log.h"
 
 namespace gpubuild {
+
+// Which edited files a build tool is sure to compile again, given that their times are new.
+enum class Notices : std::uint8_t {
+  Nothing,  // its rules are the project's own
+  Sources,  // and it makes every product anew
+  Headers,  // and sources
+};
 
 // How to run one kind of build; see BuildSystem.
 struct BuildDriver {
@@ -13,6 +21,10 @@ struct BuildDriver {
   ProcessResult (*build)(const BuildJob& job, BuildLog& log) = nullptr;
   // Of what was built, by relative path. Null where there is nothing to install into.
   Findings (*install)(const BuildJob& job, const Strings& products, BuildLog& log) = nullptr;
+  // Removes what was compiled, where that is in a folder of gpubuild's own. Without it, `build` must heed
+  // BuildJob::is_outdated.
+  void (*discard)(const BuildJob& job, const Strings& products) = nullptr;
+  Notices notices = Notices::Nothing;
   bool takes_options = false;
   bool builds_apart = false;  // in output_folder, which is gpubuild's own
 };

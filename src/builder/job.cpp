@@ -10,6 +10,7 @@
 #include "platform/files.h"
 #include "platform/host.h"
 #include "project/folder.h"
+#include "base/lists.h"
 
 namespace gpubuild {
 namespace {
@@ -30,10 +31,28 @@ std::string fingerprint(const Toolchain& toolchain) {
   return hash_of(join(parts, "\n")).substr(0, 8);
 }
 
+Strings installed_header_folders(const Toolchain& toolchain) {
+  Strings folders{toolchain.cuda.include_dir};
+  if (toolchain.python) {
+    append(folders, {toolchain.python->include_dir, parent_of(toolchain.python->include_dir)});
+    append(folders, toolchain.python->site_dirs);
+  }
+  if (toolchain.torch) {
+    folders.push_back(toolchain.torch->root);
+  }
+  std::erase(folders, "");
+  std::ranges::transform(folders, folders.begin(), real_path);
+  return folders;
+}
+
 }  // namespace
 
 std::string BuildJob::folder() const {
   return build.script.empty() ? project.folder : parent_of(join_path(project.folder, build.script));
+}
+
+std::string BuildJob::path_of(const std::string& file) const {
+  return is_absolute(file) ? file : project.path(file);
 }
 
 void BuildJob::set_jobs(int count) {
@@ -47,8 +66,6 @@ BuildJob prepare_job(const Project& project, const Toolchain& toolchain, const I
   const int max_jobs = parse_int(environment.get("MAX_JOBS")).value_or(0);
   const int most = max_jobs > 0 ? max_jobs : inventory.cores;
   const bool against_torch = toolchain.torch.has_value();
-  // Without it many projects take "no GPU visible" to mean a CPU-only build, and still exit 0.
-  environment.set("FORCE_CUDA", "1");
   environment.set("PYTHONUNBUFFERED", "1");
   environment.set("NINJA_STATUS", "[%f/%t] ");
   BuildJob job{
@@ -62,6 +79,9 @@ BuildJob prepare_job(const Project& project, const Toolchain& toolchain, const I
   if (const Tool* cmake = inventory.tool("cmake")) {
     job.cmake = cmake->version;
   }
+  for (const Gpu& gpu : inventory.visible_gpus()) {
+    job.visible_gpus.push_back(gpu.sm);
+  }
   job.set_jobs(jobs > 0 ? jobs : job.fitting_jobs);
   return job;
 }
@@ -69,6 +89,7 @@ BuildJob prepare_job(const Project& project, const Toolchain& toolchain, const I
 SpeedUps::SpeedUps(BuildJob& job)
     : settings_{.folder = folder_.path(),
                 .project = real_path(job.project.folder),
+                .installed_headers = installed_header_folders(job.toolchain),
                 .fallback_log = prepared_state_path(job.project.folder, "fallbacks.log"),
                 .slots = job.fast_jobs,
                 .plain_slots = (job.fast_jobs + job.fitting_jobs - 1) / job.fitting_jobs,

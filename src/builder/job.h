@@ -26,9 +26,12 @@ struct BuildJob {
   ProjectBuild build;       // the one in hand
   BuildOptions options;     // the user's
   Version cmake;
+  std::vector<int> visible_gpus;  // their architectures
   bool uses_cache = true;
+  bool is_outdated = false;  // nothing that was compiled before may be used
 
   std::string folder() const;  // of `build`
+  std::string path_of(const std::string& file) const;  // which is absolute, or relative to the project
   void set_jobs(int count);
 };
 
@@ -47,6 +50,7 @@ class SpeedUps {
   }
   // Whether a compiler failed with nothing changed, so that a plain build would fail too.
   bool failed_plainly() const { return tally_of(settings_, CompileOutcome::Failed) > 0; }
+  Strings headers_read() const { return noted_headers(settings_); }
   // "5 files compiled, 2 from the cache"; empty if there were none.
   std::string summary() const;
 

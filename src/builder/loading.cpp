@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/embedded.h"
 #include "base/lists.h"
@@ -12,6 +11,7 @@
 #include "explain/explanation.h"
 #include "platform/files.h"
 #include "platform/process.h"
+#include "project/folder.h"
 
 namespace gpubuild {
 namespace {
@@ -21,39 +21,15 @@ Command loader(const BuildJob& job, const Strings& arguments) {
                   .arguments = {"-B", "-c", std::string(embedded_file("src/scripts/load_module.py")),
                                 job.toolchain.torch ? "torch" : "plain"},
                   .environment = job.environment,
-                  .folder = parent_of(job.scratch)};
+                  .folder = parent_of(prepared_state_path(job.project.folder, "build.log"))};
   append(command.arguments, arguments);
   return command;
 }
 
 Strings request_for(const std::string& file, const BuildJob& job) {
-  const std::string path = join_path(job.project.folder, file);
+  const std::string path = job.path_of(file);
   const ModuleName module = module_name(path);
   return {path, module.name, module.import_root};
-}
-
-std::string_view undefined_symbol(std::string_view said) {
-  const std::string_view rest = after(said, "undefined symbol: ");
-  return rest.substr(0, rest.find_first_of(", \t"));
-}
-
-// As the Itanium ABI spells the names in std, their virtual tables and their type information.
-bool is_standard_symbol(std::string_view symbol) {
-  if (!symbol.starts_with("_Z")) {
-    return symbol.starts_with("__cxa_");
-  }
-  const std::string_view name = symbol.substr(std::min(symbol.find_first_not_of("_ZNKRTIV"), symbol.size()));
-  return std::ranges::any_of(std::array{"St", "Sa", "Ss", "Si", "So", "Sd", "9__gnu_cxx"},
-                             [&](const char* start) { return name.starts_with(start); });
-}
-
-// The user's program may define one of those, for its own types.
-bool is_template_instance(std::string_view symbol) {
-  std::string_view rest = symbol.substr(std::min(symbol.find_first_of("0123456789"), symbol.size()));
-  while (const std::optional<int> size = leading_int(rest)) {
-    rest.remove_prefix(std::min(std::to_string(*size).size() + *size, rest.size()));
-  }
-  return rest.starts_with('I');
 }
 
 // The one that the compiler links against; empty if it does not say.
@@ -138,32 +114,9 @@ Finding load_failure(const std::string& file, std::string_view said, const Build
   return finding;
 }
 
-std::optional<Finding> check_cxx_runtime(const std::string& file, const BuildJob& job) {
-  const std::optional<std::string> ldd = find_program("ldd", job.environment);
-  if (!ldd || job.toolchain.os != Os::Linux) {
-    return std::nullopt;
-  }
-  Command command{*ldd, {"-r", join_path(job.project.folder, file)}, job.environment};
-  command.environment.set("LC_ALL", "C");
-  const std::string output = run_process(command).output;
-  const std::vector<std::string_view> lines = lines_of(output);
-  // A library that is not found here, or the program that loads this one, may define the rest.
-  const bool sees_all =
-      output.contains("libstdc++.so") && std::ranges::none_of(lines, [](std::string_view line) {
-        return line.ends_with("=> not found") && !line.contains("libcuda.so");
-      });
-  for (const std::string_view line : lines) {
-    const std::string_view symbol = undefined_symbol(line);
-    const bool lacks_version = line.contains("' not found");
-    if (!lacks_version && (!sees_all || !is_standard_symbol(symbol))) {
-      continue;
-    }
-    Finding finding = load_failure(file, trim(line), job);
-    if (finding.id == "libstdcxx-too-old" || (!lacks_version && !is_template_instance(symbol))) {
-      return finding;
-    }
-  }
-  return std::nullopt;
+std::string_view undefined_symbol(std::string_view said) {
+  const std::string_view rest = after(said, "undefined symbol: ");
+  return rest.substr(0, rest.find_first_of(", \t"));
 }
 
 }  // namespace gpubuild

@@ -11,8 +11,8 @@
 #include "platform/process.h"
 #include "platform/writing.h"
 
-// Whether what a build made loads, in the user's Python or by the system's loader. A `file` is relative to
-// the project.
+// Whether what a build made loads, in the user's Python or by the system's loader. A `file` is as
+// BuildJob::path_of takes it.
 namespace gpubuild {
 
 // Where Python would import the file from, and under which name: "pkg._C".
@@ -45,8 +45,7 @@ class EarlyLoader {
 // Why `file` does not load, from the line in which the system's loader said so.
 Finding load_failure(const std::string& file, std::string_view said, const BuildJob& job);
 
-// Asks the loader, without running any of the file's code, whether the C++ runtime has all that it needs.
-// Other symbols may be left for the program that loads it.
-std::optional<Finding> check_cxx_runtime(const std::string& file, const BuildJob& job);
+// The one that such a line names; empty if none.
+std::string_view undefined_symbol(std::string_view said);
 
 }  // namespace gpubuild

@@ -6,9 +6,7 @@
 #include "base/path.h"
 #include "base/quoting.h"
 #include "explain/explanation.h"
-#include "explain/log_reader.h"
 #include "platform/files.h"
-#include "platform/input.h"
 #include "platform/log.h"
 #include "platform/writing.h"
 #include "project/folder.h"
@@ -18,6 +16,7 @@ namespace {
 
 constexpr std::size_t longest_line = 1 << 16;
 constexpr std::size_t longest_shown = 240;
+constexpr std::size_t most_complaints = 200;
 constexpr std::size_t lines_shown = 4;
 
 }  // namespace
@@ -36,26 +35,35 @@ std::string progress_of(std::string_view line) {
   return std::string(counts ? line.substr(0, 100) : "");
 }
 
-BuildLog::BuildLog(const std::string& project) : path_(prepared_state_path(project, "build.log")) {
+BuildLog::BuildLog(const std::string& project) : project_(project), path_(prepared_state_path(project, "build.log")) {
   write_file(path_, "");
 }
 
 ProcessResult BuildLog::run(Command command) {
   last_lines_.clear();
+  complaints_.clear();
+  reader_.emplace();
   Strings words{command.program};
   append(words, command.arguments);
-  append_file(path_, fmt::format("$ {}\n", command_line(words, command.environment.os())));
-  last_command_at_ = file_size(path_).value_or(0);
+  write(fmt::format("$ {}\n", command_line(words, command.environment.os())));
   command.on_output = [this](std::string_view output) { take_output(output); };
   ProcessResult result = run_process(command);
   if (!partial_line_.empty()) {
     take_output("\n");
   }
+  facts_ = reader_->finish();
+  facts_.succeeded = false;
   return result;
 }
 
+// A build's own clean step may remove the log's folder at any time.
+void BuildLog::write(std::string_view text) const {
+  append_file(prepared_state_path(project_, "build.log"), text);
+}
+
 void BuildLog::take_output(std::string_view output) {
-  append_file(path_, output);
+  write(output);
+  reader_->feed(output);
   while (!output.empty()) {
     const std::string_view piece = before(output, "\n");
     partial_line_.append(piece.substr(0, longest_line - partial_line_.size()));
@@ -69,6 +77,11 @@ void BuildLog::take_output(std::string_view output) {
 
 void BuildLog::take_line(std::string_view line) {
   log::detail(line);
+  if (complaints_.size() < most_complaints &&
+      (contains_any(line, {": error", ": fatal error", "nvcc fatal", "ninja: build stopped"}) ||
+       (line.contains("building extension") && line.contains("failed")))) {
+    complaints_.emplace_back(line.substr(0, 4 * longest_shown));
+  }
   if (const std::string progress = progress_of(line); !progress.empty()) {
     const auto seconds =
         std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_);
@@ -85,19 +98,7 @@ void BuildLog::take_line(std::string_view line) {
 }
 
 Explanation BuildLog::explanation() const {
-  LogReader reader;
-  std::uint64_t to_skip = last_command_at_;
-  // A build's own clean target may have removed the log.
-  if (is_file(path_)) {
-    read_in_pieces(path_, [&](std::string_view piece) {
-      const std::size_t skipped = std::min<std::uint64_t>(to_skip, piece.size());
-      to_skip -= skipped;
-      reader.feed(piece.substr(skipped));
-    });
-  }
-  LogFacts facts = reader.finish();
-  facts.succeeded = false;
-  return explain_log(facts);
+  return explain_log(facts_);
 }
 
 Finding BuildLog::failure(const std::string& what, const ProcessResult& result) const {

@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <optional>
 
 #include "explain/explanation.h"
 #include "model/finding.h"
 #include "platform/process.h"
+#include "explain/log_reader.h"
 
 namespace gpubuild {
 
@@ -21,6 +23,8 @@ class BuildLog {
   Explanation explanation() const;
   // For the last command, which failed: the root cause in its output, or else its first error.
   Finding failure(const std::string& what, const ProcessResult& result) const;
+  // The first few lines in which the last command said that a step failed, whatever its exit code.
+  const Strings& complaints() const { return complaints_; }
   std::string_view last_line() const { return last_lines_.empty() ? std::string_view() : last_lines_.back(); }
   const std::string& path() const { return path_; }
 
@@ -28,10 +32,15 @@ class BuildLog {
   void take_output(std::string_view output);
   void take_line(std::string_view line);
 
+  void write(std::string_view text) const;
+
+  std::string project_;
   std::string path_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::string partial_line_;
-  std::uint64_t last_command_at_ = 0;  // where its output starts in the log
+  std::optional<LogReader> reader_;
+  LogFacts facts_;  // of the last command
+  Strings complaints_;
   Strings last_lines_;
 };
 

@@ -4,11 +4,8 @@
 
 #include <algorithm>
 
-#include "base/hash.h"
 #include "base/lists.h"
-#include "platform/files.h"
 #include "platform/log.h"
-#include "project/folder.h"
 
 namespace gpubuild {
 namespace {
@@ -65,11 +62,11 @@ BuildOptions gpu_options(const Script& top, const Script& all, const Archs& arch
     const auto is_switch = [&](const std::string& known) {
       return known.contains("_") ? ends_name(known) : name == "_" + known;
     };
-    if (std::ranges::any_of(switches, is_switch) && turned_on.contains(entry.second)) {
+    if (std::ranges::any_of(switches, is_switch) && turned_on.contains(entry.second) && all.is_tested(entry.first)) {
       options[entry.first] = turned_on.at(entry.second);
     } else if (const std::string value = respelt(entry.second, archs);
                !value.empty() && std::ranges::any_of(arch_names, ends_name) &&
-               (!parse_archs(value) || value.contains('_') || all.reaches_arch_option(entry.first))) {
+               (!parse_archs(value) || all.reaches_arch_option(entry.first))) {
       options[entry.first] = value;
     }
   }
@@ -105,15 +102,6 @@ Variables telling_nvcc_the_archs(const BuildJob& job, const Script& all) {
     environment.set("NVCC_APPEND_FLAGS", std::string(trim(join(flags, " "))));
   }
   return environment;
-}
-
-LastSettings::LastSettings(const BuildJob& job, const Strings& arguments)
-    : path_(prepared_state_path(job.project.folder, "options-" + hash_of(job.build.script).substr(0, 8))),
-      text_(join(arguments, "\n") + "\n" + job.scratch),
-      differ_(try_read(path_) != text_) {
-  if (differ_) {
-    remove_path(path_);
-  }
 }
 
 }  // namespace gpubuild

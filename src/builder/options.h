@@ -17,18 +17,4 @@ BuildOptions project_options(const BuildJob& job, const Script& all);
 // For a build that reads no variable for architectures, nvcc itself is told.
 Variables telling_nvcc_the_archs(const BuildJob& job, const Script& all);
 
-// No build tool notices another toolchain, and Make does not notice other options.
-class LastSettings {
- public:
-  LastSettings(const BuildJob& job, const Strings& arguments);
-
-  bool differ() const { return differ_; }
-  void save() const { write_file(path_, text_); }
-
- private:
-  std::string path_;
-  std::string text_;
-  bool differ_;
-};
-
 }  // namespace gpubuild

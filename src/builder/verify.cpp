@@ -2,32 +2,20 @@
 
 #include <fmt/format.h>
 
-#include "base/hash.h"
 #include "base/lists.h"
-#include "base/parallel.h"
 #include "base/path.h"
-#include "builder/driver.h"
 #include "builder/loading.h"
 #include "doctor/binary.h"
 #include "platform/files.h"
 #include "platform/process.h"
-#include "project/folder.h"
+#include "builder/device_code.h"
+#include "builder/linking.h"
 
 namespace gpubuild {
 namespace {
 
-void check_device_code(const std::string& file, const BinaryFacts& facts, const Toolchain& toolchain,
-                       Findings& findings) {
-  Archs missing = toolchain.archs;
-  std::erase_if(missing, [&](const Arch& arch) { return facts.runs_on(arch.sm); });
-  if (facts.has_device_code() && !missing.empty()) {
-    // A default list is a guess, which a project may narrow.
-    findings.push_back(
-        {"no-kernel-image", toolchain.archs_are_guessed ? Severity::Warning : Severity::Error,
-         "the result holds no code for architecture " + describe(missing),
-         "it was compiled for " + describe(facts.archs()),
-         "the build script names its own architectures: remove them, so that the settings apply", file});
-  }
+void check_runtime(const std::string& file, const BinaryFacts& facts, const Toolchain& toolchain,
+                   Findings& findings) {
   const int chosen = toolchain.cuda.version.part(0);
   for (int major : facts.runtime_majors) {
     if (major != chosen) {
@@ -52,7 +40,7 @@ bool lacks_only_driver(const ProcessResult& result) {
 
 void add_load_failure(const Finding& finding, Verification& verification) {
   verification.findings.push_back(finding);
-  verification.fails_to_load |= finding.id != "libstdcxx-too-old" && finding.id != "cuda-library-not-linked";
+  verification.fails_to_load |= finding.severity == Severity::Error && finding.id != "libstdcxx-too-old" && finding.id != "cuda-library-not-linked";
 }
 
 void check_loading(const Strings& modules, const BuildJob& job, EarlyLoader& early,
@@ -62,7 +50,7 @@ void check_loading(const Strings& modules, const BuildJob& job, EarlyLoader& ear
   for (const std::string& file : modules) {
     const ProcessResult result = all_load ? ProcessResult() : load_module(file, job);
     if (all_load || has_loaded(result)) {
-      loaded.push_back(module_name(join_path(job.project.folder, file)).name);
+      loaded.push_back(module_name(job.path_of(file)).name);
     } else if (lacks_only_driver(result)) {
       verification.findings.push_back({"no-gpu", Severity::Warning,
                                        "the result was not loaded: it needs the NVIDIA driver", "",
@@ -78,60 +66,51 @@ void check_loading(const Strings& modules, const BuildJob& job, EarlyLoader& ear
 
 }  // namespace
 
-BinaryStamps binaries_in(const BuildJob& job, bool builds_apart) {
-  BinaryStamps stamps;
-  Strings files = project_files(job.project.folder);
-  if (builds_apart) {
-    const std::string prefix = job.build.prefix() + output_folder + "/";
-    for (const std::string& file : project_files(job.project.path(prefix))) {
-      files.push_back(prefix + file);
-    }
+Findings check_completeness(const BuildRecord::Made& made, const Strings& complaints, const Inputs& inputs,
+                            const BuildJob& job) {
+  // A script may try the compiler on files of its own making, and setuptools tries the linker too.
+  const auto is_about_project = [&](const std::string& line) {
+    const std::string_view place = before(before(line, ": error"), ": fatal error");
+    const std::string name = file_name(place);
+    return place.size() == line.size() || inputs.has_file_named(name.substr(0, name.find_first_of(":("))) ||
+           (place == "collect2" && !job.build.is_python());
+  };
+  if (const auto line = std::ranges::find_if(complaints, is_about_project); line != complaints.end()) {
+    return {{"part-not-built", Severity::Error, "the build exited with 0, but a part of it failed", *line,
+             "mend that, or turn that part off; the build script hides the failure"}};
   }
-  for (const std::string& file : files) {
-    // setuptools copies what it makes there to its real place.
-    const bool is_staged = ("/" + file).contains("/build/lib.") || ("/" + file).contains("/build/temp.");
-    if (const std::string path = join_path(job.project.folder, file);
-        !is_staged && is_library_or_program(path)) {
-      // Not file_stamp, which the driver for Make changes on files that it leaves as they were.
-      stamps[file] = fmt::format("{} {}", time_written(path), file_size(path).value_or(0));
-    }
+  Findings findings;
+  for (const std::string& file : made.stale) {
+    findings.push_back({"product-is-stale", Severity::Error, "the build left this as an earlier build made it",
+                        "its sources, flags or toolchain have changed since",
+                        "run the project's clean step; or delete the file, if the build no longer makes it", file});
   }
-  return stamps;
+  return findings;
 }
 
-Strings products_of(const BuildJob& job, const std::string& name, const BinaryStamps& before,
-                    const BinaryStamps& after) {
-  const std::string record = prepared_state_path(
-      job.project.folder, fmt::format("products-{}-{}", job.fingerprint, hash_of(name).substr(0, 8)));
-  const std::string text = try_read(record).value_or("");
-  const std::vector<std::string_view> earlier = lines_of(text);
-  Strings products;
-  for (const auto& [file, stamp] : after) {
-    const auto old = before.find(file);
-    if (old == before.end() || old->second != stamp || std::ranges::contains(earlier, file)) {
-      products.push_back(file);
-    }
-  }
-  write_file(record, join(products, "\n"));
-  return products;
-}
-
-Verification verify_products(const Strings& products, const BuildJob& job, EarlyLoader& early) {
+Verification verify_products(const Strings& made, const BuildJob& job, EarlyLoader& early) {
+  const Strings products = with_wheels_unpacked(made, job);
   Verification verification;
   Archs archs;
   Strings modules;
   Strings others;
   Strings linked;
+  Strings for_the_driver;
   for (const std::string& file : products) {
-    const std::string bytes = read_file(join_path(job.project.folder, file), largest_binary);
+    const std::string bytes = read_file(job.path_of(file), largest_binary);
     const BinaryFacts facts = read_binary(bytes);
     append(archs, facts.archs());
-    check_device_code(file, facts, job.toolchain, verification.findings);
+    const bool is_alias = is_link(job.path_of(file));
+    append(verification.findings, check_device_code(file, bytes, facts, job.toolchain));
+    check_runtime(file, facts, job.toolchain, verification.findings);
+    if (!is_alias && std::ranges::any_of(facts.objects, &DeviceObject::is_linked)) {
+      for_the_driver.push_back(file);
+    }
     const bool for_python = job.build.is_python() || bytes.contains("PyInit_");
     if (is_library(file) && for_python && job.toolchain.python) {
       modules.push_back(file);
-    } else if (!is_link(join_path(job.project.folder, file))) {
-      if (facts.has_device_code()) {
+    } else if (!is_alias) {
+      if (!facts.objects.empty()) {
         others.push_back(file);
       }
       if (bytes.starts_with("\177ELF")) {
@@ -139,13 +118,9 @@ Verification verify_products(const Strings& products, const BuildJob& job, Early
       }
     }
   }
-  std::vector<std::optional<Finding>> faults(linked.size());
-  parallel_for(linked.size(), job.jobs,
-               [&](std::size_t i) { faults[i] = check_cxx_runtime(linked[i], job); });
-  for (const std::optional<Finding>& fault : faults) {
-    if (fault) {
-      add_load_failure(*fault, verification);
-    }
+  auto driver = std::async(std::launch::async, [&] { return ask_driver_to_load(for_the_driver, job); });
+  for (const Finding& fault : check_linking(linked, job)) {
+    add_load_failure(fault, verification);
   }
   verification.summary = archs.empty() ? "no device code" : "device code for " + describe(normalized(archs));
   if (const std::size_t count = others.size(); count > 0) {
@@ -166,6 +141,9 @@ Verification verify_products(const Strings& products, const BuildJob& job, Early
          "the build script chose a CPU-only build: look for its switch, or its test for a GPU"});
   }
   check_loading(modules, job, early, verification);
+  const DriverVerdict verdict = driver.get();
+  append(verification.findings, verdict.findings);
+  verification.summary += verdict.loaded ? "; the driver loads it" : "";
   return verification;
 }
 

@@ -12,6 +12,7 @@
 #include "report/ci.h"
 #include "report/findings.h"
 #include "smoke/runner.h"
+#include "builder/device_code.h"
 
 namespace gpubuild {
 namespace {
@@ -60,6 +61,9 @@ std::optional<int> run_as_child(const Strings& arguments, const Variables& envir
   const std::string role = arguments.size() > 1 ? arguments[0] : "";
   if (role == launcher_argument) {
     return launch_compiler({arguments.begin() + 1, arguments.end()}, environment);
+  }
+  if (role == device_loader_argument) {
+    return run_device_loader({arguments.begin() + 1, arguments.end()});
   }
   if (role == opencl_argument) {
     run_opencl_platform(parse_int(arguments[1]).value_or(0));

@@ -27,10 +27,12 @@ std::uint64_t field(std::string_view bytes, std::uint64_t at, std::size_t size) 
   return value;
 }
 
-constexpr std::string_view fatbin_start("\x50\xed\x55\xba\x01\x00\x10\x00", 8);
+constexpr std::size_t fatbin_header = 16;
 constexpr std::size_t shortest_entry = 44;
 constexpr std::uint16_t ptx_entry = 1;
 constexpr std::uint16_t native_entry = 2;
+// A cubin with no kernel takes 0.7 to 2.3 KB, and the smallest kernel some 2 KB more.
+constexpr std::uint64_t largest_empty_cubin = 2400;
 constexpr std::uint32_t for_one_chip = 1 << 20;
 constexpr std::uint32_t for_one_family = 1 << 21;
 
@@ -41,7 +43,27 @@ T number_at(std::string_view bytes, std::size_t offset) {
   return value;
 }
 
-void read_entries(std::string_view entries, BinaryFacts& facts) {
+bool holds_kernels(std::string_view header, std::string_view cubin) {
+  return cubin.starts_with("\177ELF") ? cubin.contains(".text.") : field(header, 56, 8) > largest_empty_cubin;
+}
+
+// Where the linked device code of an ELF library or program is: its offset and its size.
+std::pair<std::uint64_t, std::uint64_t> linked_code_in(std::string_view bytes) {
+  const std::uint64_t table = field(bytes, 40, 8);
+  const std::uint64_t count = bytes.starts_with("\177ELF\2\1") ? field(bytes, 60, 2) : 0;
+  const std::uint64_t names = field(bytes, table + (field(bytes, 62, 2) * section_size) + 24, 8);
+  for (std::uint64_t index = 0; index < count; ++index) {
+    const std::uint64_t section = table + (index * section_size);
+    const std::uint64_t name = names + field(bytes, section, 4);
+    if (name < bytes.size() && bytes.substr(name).starts_with(std::string_view(".nv_fatbin\0", 11))) {
+      return {field(bytes, section + 24, 8), field(bytes, section + 32, 8)};
+    }
+  }
+  return {};
+}
+
+void read_entries(std::string_view entries, DeviceObject& object) {
+  bool cubins_have_kernels = false;
   while (entries.size() >= shortest_entry) {
     const auto kind = number_at<std::uint16_t>(entries, 0);
     const auto header = number_at<std::uint32_t>(entries, 4);
@@ -53,9 +75,12 @@ void read_entries(std::string_view entries, BinaryFacts& facts) {
     if ((kind == ptx_entry || kind == native_entry) && sm < 1000) {
       const auto flags = number_at<std::uint32_t>(entries, 40);
       const char* unless_chip = (flags & for_one_family) != 0 ? "f" : "";
-      add_once(
-          kind == ptx_entry ? facts.ptx : facts.native,
-          Arch{static_cast<int>(sm), (flags & for_one_chip) != 0 ? "a" : unless_chip, kind == ptx_entry});
+      object.archs.push_back(
+          {static_cast<int>(sm), (flags & for_one_chip) != 0 ? "a" : unless_chip, kind == ptx_entry});
+    }
+    if (kind == native_entry) {
+      cubins_have_kernels |= holds_kernels(entries.substr(0, header), entries.substr(header, payload));
+      object.has_kernels = cubins_have_kernels;
     }
     entries.remove_prefix(header + payload);
   }
@@ -97,13 +122,14 @@ bool visit_symbols(const std::string& path, SymbolUse use,
 // with its kind at offset 0, its header's size at 4, its payload's size at 8, its architecture at 28, and
 // that architecture's suffix among the flags at 40.
 
-bool BinaryFacts::runs_on(int sm) const {
-  return std::ranges::any_of(archs(), [&](const Arch& arch) { return arch.runs_on(sm); });
-}
-
 Archs BinaryFacts::archs() const {
-  Archs all = native;
-  append(all, ptx);
+  const bool has_kernels = std::ranges::any_of(objects, &DeviceObject::has_kernels);
+  Archs all;
+  for (const DeviceObject& object : objects) {
+    if (object.has_kernels == has_kernels) {
+      append(all, object.archs);
+    }
+  }
   return normalized(all);
 }
 
@@ -123,11 +149,17 @@ bool is_library_or_program(const std::string& path) {
 
 BinaryFacts read_binary(std::string_view bytes) {
   BinaryFacts facts;
+  const auto [linked_start, linked_size] = linked_code_in(bytes);
   for (std::string_view rest = after(bytes, fatbin_start); rest.size() >= 8;
        rest = after(rest, fatbin_start)) {
     const auto size = number_at<std::uint64_t>(rest, 0);
     if (size <= rest.size() - 8) {
-      read_entries(rest.substr(8, size), facts);
+      DeviceObject object{.offset = bytes.size() - rest.size() - fatbin_start.size(), .size = fatbin_header + size};
+      object.is_linked = object.offset >= linked_start && object.offset - linked_start < linked_size;
+      read_entries(rest.substr(8, size), object);
+      if (!object.archs.empty()) {
+        facts.objects.push_back(std::move(object));
+      }
       rest.remove_prefix(8 + size);
     }
   }

@@ -16,14 +16,23 @@ enum class SymbolUse { Defined, Needed };
 bool visit_symbols(const std::string& path, SymbolUse use,
                    const std::function<void(std::string_view)>& visit);
 
+inline constexpr std::string_view fatbin_start("\x50\xed\x55\xba\x01\x00\x10\x00", 8);
+
+// One fat binary: the device code of one CUDA file, or of one device link.
+struct DeviceObject {
+  std::size_t offset = 0;
+  std::size_t size = 0;
+  Archs archs;
+  bool has_kernels = true;  // false for a file of host code, and for the stub that nvcc links in
+  bool is_linked = false;   // known to be ready for the driver
+};
+
 // What an ELF or PE file holds for the GPU, read from its bytes so that no cuobjdump is needed.
 struct BinaryFacts {
-  Archs native;
-  Archs ptx;
+  std::vector<DeviceObject> objects;
   std::vector<int> runtime_majors;  // of the shared CUDA runtimes that it names
 
-  bool has_device_code() const { return !native.empty() || !ptx.empty(); }
-  bool runs_on(int sm) const;
+  // Of the objects with kernels, or else of all.
   Archs archs() const;
 };
 

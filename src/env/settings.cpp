@@ -26,6 +26,8 @@ class SettingsWriter {
     toolchain_.os == Os::Windows ? steer_msvc() : steer_compiler();
     set("TORCH_CUDA_ARCH_LIST", describe(toolchain_.archs, ";"));
     set("CUDAARCHS", cmake_archs(toolchain_.archs));
+    // Without it many projects take "no GPU visible" to mean a CPU-only build, and still exit 0.
+    set("FORCE_CUDA", "1");
     extend_search_paths();
     for (const auto& [name, value] : profile.variables) {
       set(name, value);
@@ -122,6 +124,13 @@ class SettingsWriter {
     };
     put_first("LIBRARY_PATH",
               unless_system(true, {overlay_.library_dir, join_path(overlay_.library_dir, "stubs")}));
+    // CMake would take that folder for one that the loader searches too, and leave it out of RUNPATH.
+    for (const char* name :
+         {"CMAKE_C_IMPLICIT_LINK_DIRECTORIES_EXCLUDE", "CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES_EXCLUDE"}) {
+      if (!in_system_folders) {
+        set(name, overlay_.library_dir);
+      }
+    }
     // PyTorch brings its own CUDA libraries, which this variable would override.
     put_first("LD_LIBRARY_PATH", unless_system(!toolchain_.torch, {overlay_.library_dir}));
     // nvcc's temporary files pass through a shell and through comma-separated lists.

@@ -35,7 +35,8 @@ bool changes_the_job(std::string_view word, bool is_nvcc) {
     return true;
   }
   if (!is_nvcc) {
-    return is_any(word, {"-S", "-H", "-P", "-C", "-CC", "-MG", "-###"}) || word.starts_with("-x") ||
+    return is_any(word, {"-S", "-H", "-P", "-C", "-CC", "-MG", "-###", "-Q", "--version"}) ||
+           word.starts_with("--help") || word.starts_with("-print-") || word.starts_with("-x") ||
            word.starts_with("-MQ") || word.starts_with("-MJ");
   }
   const std::string_view name = before(word.substr(std::min(word.find_first_not_of('-'), word.size())), "=");
@@ -127,17 +128,10 @@ bool needs_plain_compile(const Strings& words) {
   });
 }
 
-Strings header_folders(const Strings& words) {
-  Strings folders;
-  for (std::size_t at = 0; at < words.size(); ++at) {
-    for (const std::string_view flag : {"-I", "-isystem", "-iquote", "-idirafter"}) {
-      if (words[at].starts_with(flag)) {
-        add_once(folders,
-                 words[at] == flag && at + 1 < words.size() ? words[at + 1] : words[at].substr(flag.size()));
-      }
-    }
-  }
-  return folders;
+bool compiles_files(const Strings& words) {
+  const auto asks = [](const std::string& word) { return is_any(word, {"-", "-E", "-M", "-MM"}); };
+  return std::ranges::contains(words, "-c") && std::ranges::any_of(words, is_source) &&
+         std::ranges::none_of(words, asks);
 }
 
 std::string dependency_rule(const Invocation& invocation, const Strings& files) {

@@ -23,10 +23,10 @@ struct Invocation {
 
 // Nothing for any other call, or for one that must run as it is. Pure.
 std::optional<Invocation> parse_invocation(const Strings& words);
+// Whether it makes objects of source files, and is no question to the compiler. Pure.
+bool compiles_files(const Strings& words);
 // Whether a gcc or clang command reads or writes files beyond its source, headers and object. Pure.
 bool needs_plain_compile(const Strings& words);
-// The folders that a command's flags name for headers. Pure.
-Strings header_folders(const Strings& words);
 // In Make's syntax, as -MD writes it. Pure.
 std::string dependency_rule(const Invocation& invocation, const Strings& files);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 #include <set>
+#include <map>
 
 #include "base/error.h"
 #include "base/parallel.h"
@@ -16,6 +17,9 @@
 #include "platform/files.h"
 #include "platform/process.h"
 #include "platform/writing.h"
+#include "base/path.h"
+#include "base/lists.h"
+#include "launcher/prune/premises.h"
 
 namespace gpubuild {
 namespace {
@@ -43,40 +47,64 @@ CompilePlan plan_of(const Invocation& invocation, const std::string& folder, con
   return *plan;
 }
 
+// Tells the headers of known libraries from a project's own, which may lie outside its folder and have any name.
+class Libraries {
+ public:
+  explicit Libraries(const LaunchSettings& settings) : settings_(settings) {}
+
+  bool hold(std::string_view file) {
+    const prune::PruningFacts& facts = prune::pruning_facts();
+    return contains_any(file, facts.compilers_headers)
+               ? !is_within(real_folder(parent_of(file)), settings_.project) || is_installed(file)
+               : contains_any(file, facts.libraries) && is_installed(file);
+  }
+
+  bool is_installed(std::string_view file) {
+    const std::string& folder = real_folder(parent_of(file));
+    return std::ranges::any_of(settings_.installed_headers,
+                               [&](const std::string& root) { return is_within(folder, root); });
+  }
+
+ private:
+  const std::string& real_folder(const std::string& folder) {
+    const auto [entry, is_new] = real_folders_.try_emplace(folder);
+    return is_new ? entry->second = real_path(folder.empty() ? "." : folder) : entry->second;
+  }
+
+  const LaunchSettings& settings_;
+  std::map<std::string, std::string> real_folders_;
+};
+
 class PlanRunner {
  public:
-  PlanRunner(const CompilePlan& plan, const std::string& project, const Variables& environment, Slots& slots)
-      : plan_(plan), project_(project), environment_(environment), slots_(slots) {}
+  PlanRunner(const CompilePlan& plan, Libraries& libraries, const Variables& environment, Slots& slots)
+      : plan_(plan), libraries_(libraries), environment_(environment), slots_(slots) {}
 
-  CompiledObject run(const Invocation& invocation) {
+  // Returns the compiler's messages.
+  std::string preprocess(Strings& texts) {
     slots_.wait_for(1);
-    CompiledObject object{.messages = plan_.warnings + run_together(plan_.preprocessors)};
-    Strings texts;
-    std::set<std::string> headers;
+    std::string messages = plan_.warnings + run_together(plan_.preprocessors);
     for (const std::string& path : plan_.texts) {
       texts.push_back(read_file(path, largest_text));
-      for (std::string& file : prune::files_included_by(texts.back())) {
-        headers.insert(std::move(file));
-      }
     }
-    object.files = {invocation.source};
-    object.files.insert(object.files.end(), headers.begin(), headers.end());
+    return messages;
+  }
+
+  std::string compile(const Strings& texts) {
     try {
-      object.messages += compile(texts, prune::Bodies::Hollowed);
+      return compile(texts, prune::Bodies::Hollowed);
     } catch (const Error& error) {
       if (!std::string_view(error.what()).contains(prune::hollow_function_called)) {
         throw;
       }
-      object.messages += compile(texts, prune::Bodies::Kept);
+      return compile(texts, prune::Bodies::Kept);
     }
-    object.bytes = read_file(invocation.object, largest_object);
-    return object;
   }
 
  private:
   std::string compile(const Strings& texts, prune::Bodies bodies) {
     if (plan_.texts.front().ends_with(".ii")) {
-      const Strings results = prune::pruned(texts, project_, bodies);
+      const Strings results = prune::pruned(texts, [&](std::string_view file) { return libraries_.hold(file); }, bodies);
       for (const auto [path, text] : std::views::zip(plan_.texts, results)) {
         write_file(path, text);
       }
@@ -100,7 +128,7 @@ class PlanRunner {
   }
 
   const CompilePlan& plan_;
-  const std::string& project_;
+  Libraries& libraries_;
   const Variables& environment_;
   Slots& slots_;
 };
@@ -115,21 +143,43 @@ CompileOutcome compile_fast(const Invocation& invocation, const Variables& envir
   for (const auto& [name, value] : plan.variables) {
     step_environment.set(name, value);
   }
+  step_environment.set("TMPDIR", folder.path());
+  Libraries libraries(settings);
+  PlanRunner runner(plan, libraries, step_environment, slots);
+  Strings texts;
+  const std::string messages = runner.preprocess(texts);
+  std::set<std::string> headers;
+  for (const std::string& text : texts) {
+    headers.merge(prune::files_included_by(text));
+  }
+  Strings files{invocation.source};
+  Strings changeable;
+  for (const std::string& header : headers) {
+    files.push_back(header);
+    if (!libraries.is_installed(header) && !libraries.hold(header)) {
+      changeable.push_back(absolute_path(header));
+    }
+  }
+  note_headers(settings, changeable);
+  if (!invocation.is_nvcc) {  // which itself compiles what it has preprocessed
+    prune::check_compiles_as_its_source(texts.front(), [&](std::string_view file) { return libraries.hold(file); });
+  }
   const ObjectCache cache(
       Cache(Cache::default_folder(environment), settings.uses_cache, Cache::limit_from(environment)),
-      settings.project, invocation, plan, folder.path(), step_environment);
+      invocation, plan, folder.path(), texts, step_environment);
   std::optional<CompiledObject> object = cache.load();
   const bool is_cached = object.has_value();
   if (is_cached) {
     write_file(invocation.object, object->bytes);
   } else {
-    object = PlanRunner(plan, settings.project, step_environment, slots).run(invocation);
+    object = CompiledObject{.messages = runner.compile(texts)};
+    object->bytes = read_file(invocation.object, largest_object);
     cache.store(*object);
   }
   if (!invocation.dependency_file.empty()) {
-    write_file(invocation.dependency_file, dependency_rule(invocation, object->files));
+    write_file(invocation.dependency_file, dependency_rule(invocation, files));
   }
-  print(Stream::Err, object->messages);
+  print(Stream::Err, messages + object->messages);
   return is_cached ? CompileOutcome::Cached : CompileOutcome::Fast;
 }
 
@@ -147,6 +197,7 @@ bool ran_out_of_memory(const ProcessResult& result) {
 ProcessResult run_with(int count, Command command, Slots& slots) {
   std::string output;
   command.on_output = [&](std::string_view piece) { output += piece; };
+  command.shares_input_and_output = true;
   slots.wait_for(count);
   ProcessResult result = run_process(command);
   result.output += output;
@@ -159,21 +210,23 @@ int launch_compiler(const Strings& words, const Variables& environment) {
   const LaunchSettings settings = LaunchSettings::from(environment);
   const Command plain = command_from(words, environment);
   const std::optional<Invocation> invocation = parse_invocation(words);
-  if (!invocation && (!std::ranges::contains(words, "-c") || std::ranges::contains(words, "-") ||
-                      std::ranges::contains(words, "-E"))) {
+  if (!invocation && !compiles_files(words)) {
     return hand_over_to(plain);
   }
+  const auto note_fallback = [&](const std::string& reason) {
+    make_folders(parent_of(settings.fallback_log));  // the build may have cleaned it away
+    append_file(settings.fallback_log, reason + "\n");
+  };
   Slots slots(settings.folder, settings.slots);
   if (invocation) {
     try {
       add_to_tally(settings, compile_fast(*invocation, environment, settings, slots));
       return 0;
     } catch (const std::exception& error) {
-      append_file(settings.fallback_log, fmt::format("{}: {}\n", invocation->source, error.what()));
+      note_fallback(fmt::format("{}: {}", invocation->source, error.what()));
     }
   } else {
-    append_file(settings.fallback_log,
-                fmt::format("its flags leave it to the compiler: {}\n", join(words, " ")));
+    note_fallback("its flags leave it to the compiler: " + join(words, " "));
   }
   ProcessResult result = run_with(settings.plain_slots, plain, slots);
   if (ran_out_of_memory(result) && settings.plain_slots < settings.slots) {

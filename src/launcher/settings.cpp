@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <thread>
+#include <set>
 
 #include "base/error.h"
 #include "base/path.h"
@@ -16,6 +17,7 @@ namespace {
 // One variable each, since a path need not be the UTF-8 that JSON wants.
 constexpr const char* folder_variable = "GPUBUILD_LAUNCH_FOLDER";
 constexpr const char* project_variable = "GPUBUILD_LAUNCH_PROJECT";
+constexpr const char* headers_variable = "GPUBUILD_LAUNCH_HEADERS";
 constexpr const char* log_variable = "GPUBUILD_LAUNCH_LOG";
 constexpr const char* slots_variable = "GPUBUILD_LAUNCH_SLOTS";
 constexpr const char* plain_slots_variable = "GPUBUILD_LAUNCH_PLAIN_SLOTS";
@@ -26,6 +28,7 @@ constexpr const char* cache_variable = "GPUBUILD_LAUNCH_CACHE";
 void LaunchSettings::put_into(Variables& environment) const {
   environment.set(folder_variable, folder);
   environment.set(project_variable, project);
+  environment.set(headers_variable, join(installed_headers, ":"));
   environment.set(log_variable, fallback_log);
   environment.set(slots_variable, std::to_string(slots));
   environment.set(plain_slots_variable, std::to_string(plain_slots));
@@ -38,6 +41,7 @@ LaunchSettings LaunchSettings::from(const Variables& environment) {
   }
   return {environment.get(folder_variable),
           environment.get(project_variable),
+          environment.list(headers_variable),
           environment.get(log_variable),
           parse_int(environment.get(slots_variable)).value_or(1),
           parse_int(environment.get(plain_slots_variable)).value_or(1),
@@ -51,6 +55,17 @@ void add_to_tally(const LaunchSettings& settings, CompileOutcome outcome) {
 std::size_t tally_of(const LaunchSettings& settings, CompileOutcome outcome) {
   const std::string tally = try_read(join_path(settings.folder, "tally")).value_or("");
   return static_cast<std::size_t>(std::ranges::count(tally, static_cast<char>(outcome)));
+}
+
+void note_headers(const LaunchSettings& settings, const Strings& files) {
+  append_file(join_path(settings.folder, "headers"), join(files, "\n") + "\n");
+}
+
+Strings noted_headers(const LaunchSettings& settings) {
+  const std::string text = try_read(join_path(settings.folder, "headers")).value_or("");
+  const std::vector<std::string_view> lines = split(text, "\n");
+  const std::set<std::string_view> files(lines.begin(), lines.end());
+  return {files.begin(), files.end()};
 }
 
 void Slots::wait_for(int count) {

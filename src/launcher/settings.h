@@ -17,6 +17,7 @@ inline constexpr std::string_view launcher_argument = "--launch";
 struct LaunchSettings {
   std::string folder;  // for the slots and the tally; it lasts as long as the build
   std::string project;
+  Strings installed_headers;  // the real folders of the toolkit's, Python's and PyTorch's
   std::string fallback_log;  // why a file was compiled the plain way
   int slots = 1;
   int plain_slots = 1;  // how many a plain compile takes, since it needs more memory
@@ -31,6 +32,9 @@ enum class CompileOutcome : char { Cached = 'c', Fast = 'f', Plain = 'p', Failed
 
 void add_to_tally(const LaunchSettings& settings, CompileOutcome outcome);
 std::size_t tally_of(const LaunchSettings& settings, CompileOutcome outcome);
+// The headers that the compiles read, by absolute path.
+void note_headers(const LaunchSettings& settings, const Strings& files);
+Strings noted_headers(const LaunchSettings& settings);
 
 // Shares a build's cores and memory among its compilers, whichever tool starts them. A slot is a locked file,
 // so one that a killed process held is free at once.

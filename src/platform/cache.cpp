@@ -114,6 +114,7 @@ void Cache::store(std::string_view kind, const Strings& key, std::string_view va
     if (!is_file(path) || is_link(path)) {
       remove_path(path);
     }
+    make_private_folder(parent_of(path));  // objects hold what their sources do
     write_file(path, hash_of(body) + body);
     trim(parent_of(path));
   } catch (const Error& error) {

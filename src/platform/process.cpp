@@ -39,6 +39,12 @@ namespace bp = boost::process;
 #include "platform/native.h"
 #include "platform/windows_launch.h"
 
+#ifndef _WIN32
+#include <sys/ioctl.h>
+
+#include "platform/posix/watchdog.h"
+#endif
+
 namespace gpubuild {
 namespace {
 
@@ -68,6 +74,13 @@ std::vector<char*> pointers_to(Strings& strings) {
   std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
   return pointers;
 }
+
+// A child that asked for a password there would be stopped, since it is in the background, and wait for ever.
+void leave_terminal() {
+  if (const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK); terminal >= 0) {
+    ioctl(terminal, TIOCNOTTY);
+  }
+}
 #endif
 
 template <typename... Options>
@@ -94,6 +107,7 @@ bp::child launch(const Command& command, Options&&... options) {
   std::vector<char*> arguments = pointers_to(words);
   return bp::child(bp::exe = command.program, environment, bp::start_dir = folder,
                    std::forward<Options>(options)...,
+                   bp::extend::on_exec_setup([](auto& /*start*/) { leave_terminal(); }),
                    bp::extend::on_setup([&](auto& start) { start.cmd_line = arguments.data(); }));
 #endif
 }
@@ -121,7 +135,14 @@ class RunningProcess {
     pipe_.emplace(io_);
     tie_to_this_process(group_, true);
     auto no_input = bp::std_in < bp::null;
-    child_ = launch(command, group_, no_input, (bp::std_out & bp::std_err) > *pipe_);
+    child_ = command.shares_input_and_output
+                 ? launch(command, group_, bp::std_err > *pipe_)
+                 : launch(command, group_, no_input, (bp::std_out & bp::std_err) > *pipe_);
+#ifndef _WIN32
+    if (command.on_output) {
+      watchdog_.emplace(child_.id());
+    }
+#endif
   }
 
   ProcessResult finish() {
@@ -204,6 +225,9 @@ class RunningProcess {
   std::optional<bp::async_pipe> pipe_;
   bp::group group_;
   bp::child child_;
+#ifndef _WIN32
+  std::optional<Watchdog> watchdog_;
+#endif
   std::array<char, 16384> buffer_{};
   Clock::time_point start_ = Clock::now();
   Clock::time_point last_output_ = start_;

@@ -19,8 +19,10 @@ struct Command {
   // Passing either limit ends the whole process tree.
   std::optional<std::chrono::milliseconds> time_limit;
   std::optional<std::chrono::milliseconds> silence_limit;
-  // Receives the output as it comes, instead of ProcessResult::output.
+  // For a long command: receives the output as it comes, instead of ProcessResult::output. Such a command
+  // ends with this process, however that ends.
   std::function<void(std::string_view)> on_output;
+  bool shares_input_and_output = false;  // this process's; the output is then stderr alone
 };
 
 struct ProcessResult {
@@ -38,7 +40,7 @@ struct ProcessResult {
 // A child that prints more than this, with no on_output, is ended as Flooded.
 inline constexpr std::size_t process_output_limit = std::size_t{8} << 20;
 
-// Runs the command with an empty stdin. Safe to call from several threads.
+// Runs the command with an empty stdin and no terminal to ask at. Safe to call from several threads.
 ProcessResult run_process(const Command& command);
 // Gives the terminal to the command and returns its exit code, or on Linux becomes it. Throws Error if it
 // cannot start.

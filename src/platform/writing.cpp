@@ -71,6 +71,11 @@ void make_folders(const std::string& path) {
   }
 }
 
+void make_private_folder(const std::string& path) {
+  make_folders(path);
+  check(calls::make_private(path), "create", path);
+}
+
 void make_link(const std::string& link, const std::string& target) {
   if (link_target(link) == target) {
     return;
@@ -96,8 +101,7 @@ void remove_path(const std::string& path) {
 TempFolder::TempFolder() : TempFolder(system_temp_folder()) {}
 
 TempFolder::TempFolder(const std::string& parent) : path_(join_path(parent, unique_name())) {
-  make_folders(path_);
-  check(calls::make_private(path_), "create", path_);
+  make_private_folder(path_);
   hold_interrupts();
 }
 

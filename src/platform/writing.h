@@ -11,6 +11,8 @@ namespace gpubuild {
 void write_file(const std::string& path, std::string_view content);
 void append_file(const std::string& path, std::string_view content);
 void make_folders(const std::string& path);
+// The same, and only this user can enter the last.
+void make_private_folder(const std::string& path);
 // Replaces, in one step, a link that points elsewhere.
 void make_link(const std::string& link, const std::string& target);
 void make_executable(const std::string& path);

@@ -133,16 +133,54 @@ Requirements Project::requirements_of(const ProjectBuild& build) const {
 }
 
 Script Project::scripts_under(const ProjectBuild& build) const {
-  Script all("", build.system->language);
+  const Language language = build.system->language;
+  Script all("", language);
+  Strings others;
   for (const std::string& file : files) {
     const std::string name = to_lower(file_name(file));
-    const std::optional<Language> language =
-        name.contains("makefile") ? Language::Make : language_of_file(name);
-    if (file.starts_with(build.prefix()) && language == build.system->language) {
-      all.include(Script::read(path(file), *language));
+    if (file.starts_with(build.prefix()) &&
+        (name.contains("makefile") ? Language::Make : language_of_file(name)) == language) {
+      all.include(Script::read(path(file), language));
+    } else if (language == Language::Make) {
+      others.push_back(file);
+    }
+  }
+  // Make includes files of any name.
+  std::set<std::string> included;
+  for (const char* command : {"include", "-include", "sinclude"}) {
+    for (const Script::Statement& statement : all.commands(command)) {
+      std::ranges::transform(statement.words, std::inserter(included, included.end()), file_name);
+    }
+  }
+  for (const std::string& file : others) {
+    if (included.contains(file_name(file))) {
+      all.include(Script::read(path(file), language));
     }
   }
   return all;
+}
+
+Strings Project::separate_projects() const {
+  const auto is_root = [&](const std::string& prefix) {
+    return std::ranges::any_of(list_folder(path(prefix)), [](const FolderEntry& entry) {
+      return entry.name == ".git" || starts_with_any(to_lower(entry.name), {"license", "licence", "readme", "copying"});
+    });
+  };
+  std::set<std::string> roots;
+  for (const ProjectBuild& build : candidates(files)) {
+    const std::string prefix = build.prefix();
+    if (prefix.empty()) {
+      return {};
+    }
+    std::size_t end = prefix.find('/');
+    while (end != std::string::npos && !is_root(prefix.substr(0, end))) {
+      end = prefix.find('/', end + 1);
+    }
+    if (end != std::string::npos) {
+      roots.insert(prefix.substr(0, end));
+    }
+  }
+  return is_root("") ? Strings() : Strings(roots.begin(), roots.end());
 }
 
 Strings Project::shell_scripts_calling_nvcc() const {

@@ -69,6 +69,8 @@ struct Project {
   // Every script in the build's language, in its folder and below.
   Script scripts_under(const ProjectBuild& build) const;
   Strings shell_scripts_calling_nvcc() const;
+  // The subfolders that are projects of their own, if nothing marks the folder itself as one.
+  Strings separate_projects() const;
 };
 
 // Walks the tree once and runs nothing in it. Either argument may be empty. Throws Error if there is no such

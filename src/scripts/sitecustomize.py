@@ -102,6 +102,16 @@ def hook_torch(module: Any) -> None:
     module._run_ninja_build = run_ninja_with_launcher
 
 
+def is_called_by_stock_code() -> bool:
+    """Whether only setuptools and PyTorch stand between compile_together and here."""
+    frame: Any = sys._getframe(2)
+    while frame and frame.f_code.co_name != "compile_together":
+        if not frame.f_globals.get("__name__", "").startswith(STOCK_PACKAGES):
+            return False
+        frame = frame.f_back
+    return frame is not None
+
+
 def compile_side_by_side(compiler: Any) -> None:
     """For a build without Ninja: holds back the compilers' commands, and then runs them together."""
     compile_in_turn = compiler.compile
@@ -111,12 +121,14 @@ def compile_side_by_side(compiler: Any) -> None:
 
     def hold(command: Any, **options: Any) -> None:
         words = [os.fsdecode(word) for word in command]
-        if "-c" in words and "-o" in words:
+        compiles = "-c" in words and "-o" in words
+        # A project's own code around a command may change the environment, or use the object at once.
+        if compiles and is_called_by_stock_code():
             held.append((expected_cost(words), lambda _: run_command([*LAUNCHER, *words], **options)))
-        else:
-            while held:
-                held.pop(0)[1](None)
-            run_command(command, **options)
+            return
+        while held:
+            held.pop(0)[1](None)
+        run_command([*LAUNCHER, *words] if compiles else command, **options)
 
     def compile_together(*args: Any, **kwargs: Any) -> Any:
         setattr(compiler, method, hold)

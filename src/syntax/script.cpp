@@ -31,13 +31,8 @@ bool any_word(const std::vector<Script::Statement>& statements,
       statements, [&](const Script::Statement& each) { return std::ranges::any_of(each.words, test); });
 }
 
-bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  const std::string lower = to_lower(text);
-  return std::ranges::any_of(parts, [&](std::string_view part) { return lower.contains(part); });
-}
-
 bool names_archs(std::string_view word) {
-  return contains_any(word, {"-arch", "cuda_arch", "gpu_arch", "nvcc_arch", "gencode", "sm_", "compute_"});
+  return contains_any(to_lower(word), {"-arch", "cuda_arch", "gpu_arch", "nvcc_arch", "gencode", "sm_", "compute_"});
 }
 
 // A tab starts a recipe only after a rule's line, which conditionals do not end.
@@ -201,6 +196,15 @@ std::vector<Script::Statement> Script::uses_of(const std::string& variable) cons
   return uses;
 }
 
+bool Script::is_tested(const std::string& variable) const {
+  return std::ranges::any_of(uses_of(variable), [&](const Statement& use) {
+    const std::string text = to_lower(join(use.words, " "));
+    return starts_with_any(text, {"if", "else", "@if", "cmake_dependent_option"}) ||
+           contains_any(text, {"$(if ", "$(filter", "$(findstring", "$<bool:", "$<if:", "-$(" + to_lower(variable) + ")",
+                               "_$(" + to_lower(variable) + ")"});
+  });
+}
+
 bool Script::reaches_arch_option(const std::string& variable) const {
   const std::vector<Statement> uses = uses_of(variable);
   std::set<std::string, std::less<>> carriers{variable};
@@ -228,7 +232,7 @@ bool Script::reaches_arch_option(const std::string& variable) const {
     }
     return false;
   };
-  return uses.empty() ? contains_any(variable, {"cuda", "gpu", "nvcc", "compute"})
+  return uses.empty() ? contains_any(to_lower(variable), {"cuda", "gpu", "nvcc", "compute"})
                       : std::ranges::any_of(uses, is_read_as_archs);
 }
 

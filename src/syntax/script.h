@@ -53,6 +53,8 @@ class Script {
   // Whether its value becomes part of an option or a property that names GPU architectures. For a variable
   // with no use here, whether its name says so.
   bool reaches_arch_option(const std::string& variable) const;
+  // Whether a condition tests it, or a variable that takes its value.
+  bool is_tested(const std::string& variable) const;
 
  private:
   std::optional<Assignment> assignment_in(const Statement& statement) const;

@@ -20,8 +20,12 @@ std::string unit(const std::string& library, const std::string& own,
   return "# 1 \"own.cu\"\n# 1 \"" + header + "\" 1\n" + library + "\n# 2 \"own.cu\" 2\n" + own + "\n";
 }
 
+bool is_known(std::string_view file) {
+  return file.starts_with("/env/");
+}
+
 std::string prune(const std::string& text, Bodies bodies = Bodies::Hollowed) {
-  return pruned({text}, "/project", bodies).at(0);
+  return pruned({text}, is_known, bodies).at(0);
 }
 
 struct Example {
@@ -86,6 +90,15 @@ TEST(Pruning, KeepsWhatCanMatterAndNothingElse) {
       {"inline void f() {\n#pragma GCC diagnostic KEEP\n#pragma unroll DROP\n}", ""},
       {"#pragma nv_exec_check_disable DROP\ninline void f() {}\n#pragma unknown\ninline void g() { KEEP; }",
        ""},
+      {"namespace n { int abs(double KEEP); } using n::abs;", "bool f(double a) { return a>::abs(a); }"},
+      {"struct V { void grow(int KEEP); };", "namespace c {} template <class c> auto f() { return &c::grow; } V v;"},
+      {"int flush(int KEEP);", "void f() { { int flush = 1; } g(flush); }"},
+      {"int flush(int KEEP); struct size {};", "int f(int size) { return g(size * flush); }"},
+      {"struct B { B(int); }; int operator<<(int, const B& KEEP);", ""},
+      {"struct B {}; int operator+(int, const B& KEEP);", "struct Any { template <class T> operator T(); };"},
+      {"struct B { int a; }; int operator+=(int, const B& KEEP);", ""},
+      {"template <class T> struct B { B(int); }; template <class T> void f(const B<T>& KEEP);", "int x = f<int>(1);"},
+      {"struct R { R(int, int); }; static R KEEP = {1, 2}; static const int DROP[] = {1, 2};", ""},
       {"extern \"C\" int f(int KEEP);", "int f(int) { return 1; }"}};
   const auto count = [](std::string_view text, std::string_view word) {
     return (text.size() - replace_all(text, word, "").size()) / word.size();
@@ -103,25 +116,21 @@ TEST(Pruning, KeepsWhatCanMatterAndNothingElse) {
 }
 
 TEST(Pruning, LeavesTheProjectsHeadersAndUnknownLibrariesWhole) {
-  for (const char* header : {"/project/include/c10/x.h", "include/c10/x.h", "/usr/include/eigen3/x.h"}) {
-    const std::string text = unit("inline void unused() {}", "", header);
-    EXPECT_EQ(prune(text), text);
-  }
-  EXPECT_THAT(prune(unit("void unused();", "", "/project/venv/site-packages/torch/include/x.h")),
-              Not(HasSubstr("unused")));
+  const std::string text = unit("inline void unused() {}", "", "/project/include/c10/x.h");
+  EXPECT_EQ(prune(text), text);
 }
 
 TEST(Pruning, KeepsForEveryArchitectureWhatOneTextUses) {
   const std::string library = "inline void launch() {}";
   const Strings results =
-      pruned({unit(library, "void f() { launch(); }"), unit(library, "")}, "/p", Bodies::Kept);
+      pruned({unit(library, "void f() { launch(); }"), unit(library, "")}, is_known, Bodies::Kept);
   EXPECT_THAT(results.at(1), HasSubstr(library));
 }
 
 TEST(Pruning, KeepsTheHostsDeclarationOfAVariableThatADeviceEmits) {
   const std::string host = "struct S {}; static constexpr S seq;";
   const std::string device = "struct S {}; static const __attribute__((device)) S seq;";
-  EXPECT_THAT(pruned({unit(host, ""), unit(device, "")}, "/p", Bodies::Kept).at(0), HasSubstr(host));
+  EXPECT_THAT(pruned({unit(host, ""), unit(device, "")}, is_known, Bodies::Kept).at(0), HasSubstr(host));
 }
 
 TEST(Pruning, HollowsSeldomUsedFunctionsUnlessAskedNotToOrTheProjectUsesThem) {
@@ -137,7 +146,7 @@ TEST(Pruning, HollowsSeldomUsedFunctionsUnlessAskedNotToOrTheProjectUsesThem) {
 TEST(Pruning, GivesEachStandInASignatureOfItsOwn) {
   const std::string library = "struct A {}; namespace n { void swap(A&); } void swap(A&, A&); using n::swap;";
   EXPECT_THAT(prune(unit(library, "void f(int a) { swap(a); }")),
-              AllOf(HasSubstr("no_such_type_1"), HasSubstr("no_such_type_2")));
+              AllOf(HasSubstr("no_such_type_0"), HasSubstr("no_such_type_1")));
 }
 
 TEST(Pruning, RefusesBracketsThatDoNotPairUpOrNestWithoutEnd) {
@@ -171,7 +180,7 @@ TEST(Pruning, KeepsEveryLineAndTheProjectsTextWhateverTheLibraryHolds) {
     library.append(closers.rbegin(), closers.rend());
     const std::string own = "int own(a x) { return b(x); }";
     const std::string text =
-        unit(library, own, round % 2 == 0 ? "/include/c10/x.h" : "/include/ATen/core/List.h");
+        unit(library, own, round % 2 == 0 ? "/env/include/c10/x.h" : "/env/include/ATen/core/List.h");
     const std::string result = prune(text);
     ASSERT_EQ(std::ranges::count(result, '\n'), std::ranges::count(text, '\n')) << text;
     ASSERT_THAT(result, testing::EndsWith("# 2 \"own.cu\" 2\n" + own + "\n")) << text;
@@ -181,7 +190,7 @@ TEST(Pruning, KeepsEveryLineAndTheProjectsTextWhateverTheLibraryHolds) {
 TEST(Preprocessed, ListsTheFilesThatAreEntered) {
   EXPECT_EQ(files_included_by(
                 "# 0 \"a.c\"\n# 1 \"<built-in>\" 1\n# 1 \"/x y/1.h\" 1 3\n# 7 \"fake.h\"\n# 2 \"a.c\" 2\n"),
-            Strings{"/x y/1.h"});
+            std::set<std::string>{"/x y/1.h"});
 }
 
 }  // namespace

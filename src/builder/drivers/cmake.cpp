@@ -76,11 +76,41 @@ void add_launcher(const std::string& folder, BuildOptions& options, Variables& e
   }
 }
 
-ProcessResult build_with_cmake(const BuildJob& job, BuildLog& log) {
-  const std::string folder = join_path(job.folder(), output_folder);
+std::string folder_of_cmake(const BuildJob& job) {
+  std::string folder = join_path(job.folder(), output_folder);
   if (is_link(folder)) {
     throw Error(folder + " is a link, so gpubuild cannot build there; remove it");
   }
+  return folder;
+}
+
+// CMake's own are under a CMakeFiles. Any other may have come with a download.
+void remove_objects(const std::string& folder) {
+  for (const FolderEntry& entry : list_folder(folder)) {
+    const std::string path = join_path(folder, entry.name);
+    if (entry.kind == FileKind::Folder) {
+      remove_objects(path);
+    } else if (folder.contains("CMakeFiles") && ends_with_any(entry.name, {".o", ".obj", ".gch", ".ptx"})) {
+      remove_path(path);
+    }
+  }
+}
+
+// Not the whole folder, which may hold downloads and what the user's runs of the program wrote.
+void discard_cmakes(const BuildJob& job, const Strings& products) {
+  const std::string folder = folder_of_cmake(job);
+  remove_path(join_path(folder, "CMakeCache.txt"));
+  remove_path(join_path(folder, "CMakeFiles"));
+  for (const std::string& product : products) {
+    if (is_within(job.path_of(product), folder) && !product.contains("/_deps/")) {
+      remove_path(job.path_of(product));
+    }
+  }
+  remove_objects(folder);
+}
+
+ProcessResult build_with_cmake(const BuildJob& job, BuildLog& log) {
+  const std::string folder = folder_of_cmake(job);
   const Script scripts = job.project.scripts_under(job.build);
   BuildOptions options = project_options(job, scripts);
   const bool uses_find_cuda =
@@ -98,18 +128,20 @@ ProcessResult build_with_cmake(const BuildJob& job, BuildLog& log) {
   for (const auto& [name, value] : options) {
     configure.push_back(fmt::format("-D{}={}", name, value));
   }
-  const LastSettings settings(job, configure);
-  if (settings.differ()) {
-    remove_path(join_path(folder, "CMakeCache.txt"));
-    remove_path(join_path(folder, "CMakeFiles"));
-  }
   remove_path(join_path(folder, ".gitignore"));
   write_file(join_path(folder, ".gitignore"), "*\n");
-  if (ProcessResult configured = log.run(command_from(configure, environment, job.folder()));
+  // Before 3.27, CMake leaves out of RUNPATH whatever this variable names when it first meets a compiler.
+  Variables configuring = environment;
+  if (job.cmake < Version{3, 27}) {
+    Strings folders = environment.list("LIBRARY_PATH");
+    std::erase(folders, environment.get("CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES_EXCLUDE"));
+    configuring.set("LIBRARY_PATH", join(folders, ":"));
+  }
+  if (ProcessResult configured = log.run(command_from(configure, configuring, job.folder()));
       !configured.ok()) {
+    remove_path(join_path(folder, "CMakeCache.txt"));
     return configured;
   }
-  settings.save();
   return log.run(command_from({"cmake", "--build", output_folder, "--config", options.at("CMAKE_BUILD_TYPE")},
                               environment, job.folder()));
 }
@@ -117,7 +149,7 @@ ProcessResult build_with_cmake(const BuildJob& job, BuildLog& log) {
 }  // namespace
 
 BuildDriver cmake_driver() {
-  return {.build = build_with_cmake, .takes_options = true, .builds_apart = true};
+  return {.build = build_with_cmake, .discard = discard_cmakes, .notices = Notices::Headers, .takes_options = true, .builds_apart = true};
 }
 
 }  // namespace gpubuild

@@ -85,6 +85,8 @@ class Outdated {
         set_aside_[path] = aside;  // Make never remakes these
       } else if (is_file(path) && (is_compiled(path) || (target.has_source && is_opaque(path)))) {
         true_times_[path] = time_written(path);
+      } else if (target.has_prerequisites && is_within(path, job.project.folder)) {
+        keep_copy(path, job);
       }
     }
     if (hides_other_makes(scripts)) {
@@ -117,6 +119,17 @@ class Outdated {
         log::error(error.what());
       }
     }
+    for (const auto& [path, copy] : copies_) {
+      try {
+        if (try_read(path) != try_read(copy)) {
+          log::progress(fmt::format("Make wrote {} again; the earlier one is {}", path, copy));
+        } else {
+          remove_path(copy);
+        }
+      } catch (const Error& error) {
+        log::error(error.what());
+      }
+    }
     for (const auto& [path, time] : true_times_) {
       if (time_written(path) == false_times_.at(path)) {
         set_time_written(path, time);
@@ -125,6 +138,18 @@ class Outdated {
   }
 
  private:
+  // A program that is linked again generates its files again, which the user may have edited.
+  void keep_copy(const std::string& path, const BuildJob& job) {
+    const std::string text = try_read(path).value_or("");
+    const std::string copy = prepared_state_path(
+        job.project.folder, fmt::format("replaced/{}-{}", hash_of(path + text).substr(0, 8), file_name(path)));
+    if (!text.empty() && !text.contains('\0') && !path.ends_with(".d") && !is_file(copy)) {
+      make_private_folder(parent_of(copy));
+      write_file(copies_[path] = copy, text);
+    }
+  }
+
+  std::map<std::string, std::string> copies_;
   std::map<std::string, FileTime> true_times_;
   std::map<std::string, FileTime> false_times_;
   std::map<std::string, std::string> set_aside_;  // where each is meanwhile
@@ -137,21 +162,17 @@ ProcessResult build_with_make(const BuildJob& job, BuildLog& log) {
   for (const auto& [name, value] : options) {
     words.push_back(fmt::format("{}={}", name, value));
   }
-  const LastSettings settings(job, words);
   const Variables environment = telling_nvcc_the_archs(job, scripts);
   std::optional<Outdated> outdated;
-  if (settings.differ()) {
+  if (job.is_outdated) {
     outdated.emplace(job, command_from(words, environment, job.folder()), scripts);
   }
   words.push_back(fmt::format("-j{}", job.jobs));
   if (!job.hooks.empty() && !options.contains("SHELL") && !scripts.mentions("SHELL")) {
-    words.push_back("SHELL=/bin/sh " + join_path(job.hooks, "make_shell.sh"));
+    // Unlike one on the command line, this yields to the Makefile's own.
+    words.push_back("--eval=SHELL=/bin/sh " + join_path(job.hooks, "make_shell.sh"));
   }
-  ProcessResult result = log.run(command_from(words, environment, job.folder()));
-  if (result.ok()) {
-    settings.save();
-  }
-  return result;
+  return log.run(command_from(words, environment, job.folder()));
 }
 
 }  // namespace

@@ -85,6 +85,12 @@ ProcessResult build_with_setuptools(const BuildJob& job, BuildLog& log) {
   return result;
 }
 
+void discard_setuptools(const BuildJob& job, const Strings& /*products*/) {
+  for (const char* name : {"objects", "modules"}) {
+    remove_path(join_path(job.scratch, file_name(scratch_folder(job, name))));
+  }
+}
+
 // It touches no other package.
 Findings install_editable(const BuildJob& job, const Strings& products, BuildLog& log) {
   if (Findings refusal = refuse_replacement(job, products, log); !refusal.empty()) {
@@ -103,7 +109,7 @@ Findings install_editable(const BuildJob& job, const Strings& products, BuildLog
 }  // namespace
 
 BuildDriver setuptools_driver() {
-  return {.build = build_with_setuptools, .install = install_editable};
+  return {.build = build_with_setuptools, .install = install_editable, .discard = discard_setuptools, .notices = Notices::Sources};
 }
 
 }  // namespace gpubuild

@@ -174,6 +174,7 @@ class Reader {
       open = code_.next(open);
     }
     is_function_ = true;
+    facts_.parameters = open < end_ ? open : -1;
     if (open >= end_ || around_.is_class || !is_unemitted_function(open)) {
       return false;
     }
@@ -198,9 +199,11 @@ class Reader {
     if (code_[at] == "(" && !is_typedef_) {
       is_function_ = true;
       if (!name.qualifiers.empty() && code_[name.last] == code_[name.qualifiers.back()]) {
+        facts_.parameters = at;
         return is_unemitted_function(at);
       }
       if (around_.class_name >= 0 && code_[name.last] == code_[around_.class_name]) {
+        facts_.parameters = at;
         note_constructor(at);
         return false;
       }
@@ -208,6 +211,7 @@ class Reader {
           holds_parameters(name, at)) {
         declare(name);
         facts_.function_name = name.last;
+        facts_.parameters = facts_.is_template && code_[end_ - 1] != "}" && !holds_parameters(name, at) ? -1 : at;
         if (!around_.is_class && name.qualifiers.empty()) {
           subjects_.add_from_parameters(at);
           // Neither a specialization nor a deduction guide hides anything.
@@ -221,7 +225,7 @@ class Reader {
     declare(name);
     mark(name.last, kind);
     const bool is_inert =
-        (is_static_ || is_const_) && !is_extern_ && name.qualifiers.empty() && holds_plain_data(at);
+        (is_static_ || is_const_) && !is_extern_ && name.qualifiers.empty() && holds_plain_data(name.last);
     bool has_initializer = false;
     for (; at < end_ && code_[at] != ","; at = code_.next(at)) {
       has_initializer |= code_.is_any(at, {"=", "{"});
@@ -239,15 +243,16 @@ class Reader {
            (is_constant_ && !is_extern_ && (is_inline_ || name.qualifiers.empty()));
   }
 
-  // A number, or a list that calls nothing.
-  bool holds_plain_data(int at) const {
-    for (int inner = at; inner < end_; ++inner) {
-      if (code_.is_word(inner) && code_.is_any(inner + 1, {"(", "{"}) && code_[inner] != "sizeof") {
+  // Literals, in a type of the language's own: anything else may have a constructor that does something.
+  bool holds_plain_data(int name) const {
+    for (int at = code_.after_attributes(begin_); at < end_; at = code_.after_attributes(at + 1)) {
+      if (code_.is_word(at) && at != name &&
+          !code_.is_any(at, {"static", "const", "unsigned", "signed", "bool", "char", "short", "int", "long",
+                             "float", "double", "size_t", "true", "false"})) {
         return false;
       }
     }
-    return code_[code_[at] == "[" ? code_.next(at) : at] == "=" &&
-           (code_[at] == "[" || code_[at + 1] == "{" || is_digit(code_[at + 1][0]));
+    return true;
   }
 
   // As in `void (*name)(int)`.

@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 #include <tuple>
+#include <map>
 
 #include "launcher/prune/preprocessed.h"
 #include "launcher/prune/shapes.h"
@@ -67,7 +68,7 @@ class Outliner {
     if (facts.instantiated_class >= 0) {
       outline_.instantiated_classes.push_back(code_.name(facts.instantiated_class));
     }
-    OutlineEntry entry{.begin = begin, .end = end, .parent = parent};
+    OutlineEntry entry{.begin = begin, .end = end, .own = {.parameters = facts.parameters}, .parent = parent};
     if (code_.is_library(begin, end)) {
       describe_library_entry(facts, around, entry);
     } else {
@@ -112,7 +113,7 @@ class Outliner {
     // The host registers a device's variables, though it may declare them another way.
     append(outline_.in_use, facts.standing_variables);
     entry.condition = std::move(facts.condition);
-    entry.own_name = entry.condition ? facts.function_name : -1;
+    entry.own.name = entry.condition ? facts.function_name : -1;
     if (entry.condition && facts.hides) {
       keep_hiding(facts, around, entry);
     }
@@ -123,26 +124,36 @@ class Outliner {
     if (const int name = facts.function_name; name >= 0 && around.namespaces.empty() && !around.is_class &&
                                               code_[name - 1] != "::" &&
                                               !global_functions_.contains(code_.name(name))) {
-      entry.own_name = name;
+      entry.own.name = name;
     }
     for (int at = entry.begin; at < entry.end; ++at) {
-      outline_.tests_expressions |= code_.is_any(at, {"declval", "requires"});
+      outline_.converts_to_any |= code_[at] == "operator" && converts_to_parameter(entry.begin, at);
       outline_.calls_seldom_used |=
           code_[at - 1] == "::" && std::ranges::contains(pruning_facts().seldom_used_entries, code_[at]);
     }
   }
 
-  // The first function of a name in a namespace hides those in the namespaces around it, whatever it takes.
+  // As in `template <class T> operator T&()`.
+  bool converts_to_parameter(int begin, int keyword) const {
+    for (int at = keyword - 1; at >= begin && !code_.is_any(at, {";", "{", "}"}); --at) {
+      if (code_[at] == "template" && code_[at + 1] == "<") {
+        return code_.is_word(keyword + 1);
+      }
+    }
+    return code_[keyword + 1] == "auto";
+  }
+
+  // A function hides those of its name in the namespaces around it, and makes that name an overloaded one,
+  // whatever it takes.
   void keep_hiding(const DeclarationFacts& facts, const Surroundings& around, OutlineEntry& entry) {
     const std::string& symbol = facts.operator_symbol;
     const NameId name = symbol.empty() ? code_.name(facts.function_name) : 0;
-    if (!first_functions_.emplace(around.namespaces, name, symbol).second) {
-      return;
-    }
+    const std::size_t number =
+        overload_sets_.try_emplace({around.namespaces, name, symbol}, overload_sets_.size()).first->second;
     const bool is_unary = symbol == "!" || symbol == "~" || symbol == "++" || symbol == "--";
     // Numbered, since a using-declaration may bring two of them into one namespace.
     entry.stand_in =
-        fmt::format(" template <class T> typename T::no_such_type_{} {}(T{});", first_functions_.size(),
+        fmt::format(" template <class T> typename T::no_such_type_{} {}(T{});", number,
                     symbol.empty() ? std::string(code_[facts.function_name]) : "operator" + symbol,
                     is_unary ? "" : ", T");
   }
@@ -151,14 +162,14 @@ class Outliner {
   const Preprocessed& code_;
   std::vector<OutlineEntry>& entries_;
   Names& names_;
-  std::set<std::tuple<std::vector<NameId>, NameId, std::string>> first_functions_;
+  std::map<std::tuple<std::vector<NameId>, NameId, std::string>, std::size_t> overload_sets_;
   std::set<NameId> global_functions_;  // the libraries'
 };
 
 }  // namespace
 
-Outline outline_of(std::string_view text, std::string_view project, Names& names) {
-  Outline outline{Preprocessed(text, project, names)};
+Outline outline_of(std::string_view text, const IsLibrary& is_library, Names& names) {
+  Outline outline{Preprocessed(text, is_library, names)};
   Outliner(outline, names).read_scope(0, outline.code.size(), {}, -1);
   return outline;
 }
@@ -166,14 +177,14 @@ Outline outline_of(std::string_view text, std::string_view project, Names& names
 std::vector<Mention> mentions_in(const OutlineEntry& entry, const Preprocessed& code, const Names& names) {
   std::vector<Mention> mentions;
   const int body = std::max(entry.class_body, entry.seldom_used_body);
-  add_mentions(code, entry.begin, body < 0 ? entry.end : body, entry.own_name, names, mentions);
+  add_mentions(code, entry.begin, body < 0 ? entry.end : body, entry.own, names, mentions);
   if (body >= 0) {
-    add_mentions(code, code.partner(body), entry.end, -1, names, mentions);
+    add_mentions(code, code.partner(body), entry.end, {}, names, mentions);
   }
   for (int at = body + 1; entry.is_enumeration && at < code.partner(body); at = code.next(at)) {
     // An enumerator's own name refers to nothing.
     if (!code.is_any(at - 1, {"{", ","}) || !code.is_any(at + 1, {"=", ",", "}"})) {
-      add_mentions(code, at, code.next(at), -1, names, mentions);
+      add_mentions(code, at, code.next(at), {}, names, mentions);
     }
   }
   return mentions;

@@ -6,12 +6,14 @@
 #include "base/embedded.h"
 #include "base/error.h"
 #include "base/json.h"
-#include "base/path.h"
 
 namespace gpubuild::prune {
 
 static void fields(Fields& f, PruningFacts& facts) {
   f("libraries", facts.libraries);
+  f("compilers_headers", facts.compilers_headers);
+  f("preprocessed_pragmas", facts.preprocessed_pragmas);
+  f("column_readers", facts.column_readers);
   f("seldom_used", facts.seldom_used);
   f("seldom_used_entries", facts.seldom_used_entries);
   f("plain_flags", facts.plain_flags);
@@ -31,45 +33,22 @@ namespace {
 
 constexpr std::size_t deepest_nesting = 512;
 
-bool starts_with_any(std::string_view text, const Strings& starts) {
-  return std::ranges::any_of(starts, [&](const std::string& start) { return text.starts_with(start); });
-}
-
-// As in `# 12 "a.h" 1`, where 1 enters a file and 2 returns to one.
-struct LineMarker {
-  explicit LineMarker(std::string_view line) {
-    const std::string_view rest = after(line, "\"");
-    file = rest.substr(0, rest.rfind('"'));
-    const std::string_view flags = rest.substr(file.size());
-    step = (flags.contains("1") ? 1 : 0) - (flags.contains("2") ? 1 : 0);
-  }
-
-  std::string_view file;
-  int step = 0;
-};
-
 class Origin {
  public:
-  explicit Origin(std::string_view project) : project_(project) {}
+  explicit Origin(const IsLibrary& is_known) : is_known_(is_known) {}
 
   void follow(const LineMarker& marker) {
-    const std::string_view file = marker.file;
     depth_ += marker.step;
-    if (file != std::exchange(file_, file)) {
-      const auto is_among = [file](const Strings& parts) {
-        return std::ranges::any_of(parts, [file](const std::string& part) { return file.contains(part); });
-      };
-      const bool is_projects =
-          !is_absolute(file) || (is_within(file, project_) && !file.contains("/site-packages/"));
-      is_library_ = depth_ > 0 && !is_projects && is_among(pruning_facts().libraries);
-      is_seldom_used_ = is_library_ && is_among(pruning_facts().seldom_used);
+    if (marker.file != std::exchange(file_, marker.file)) {
+      is_library_ = depth_ > 0 && is_known_(file_);
+      is_seldom_used_ = is_library_ && contains_any(file_, pruning_facts().seldom_used);
     }
   }
   bool is_library() const { return is_library_; }
   bool is_seldom_used() const { return is_seldom_used_; }
 
  private:
-  std::string_view project_;
+  const IsLibrary& is_known_;
   std::string_view file_;
   int depth_ = 0;
   bool is_library_ = false;
@@ -78,25 +57,32 @@ class Origin {
 
 }  // namespace
 
-Strings files_included_by(std::string_view text) {
-  Strings files;
+LineMarker::LineMarker(std::string_view line) {
+  const std::string_view rest = after(line, "\"");
+  file = rest.substr(0, rest.rfind('"'));
+  const std::string_view flags = rest.substr(file.size());
+  step = (flags.contains("1") ? 1 : 0) - (flags.contains("2") ? 1 : 0);
+}
+
+std::set<std::string> files_included_by(std::string_view text) {
+  std::set<std::string> files;
   for (text = after(text, "\n# "); !text.empty(); text = after(text, "\n# ")) {
     const LineMarker marker(before(text, "\n"));
     if (is_digit(text.front()) && marker.step > 0 && !marker.file.starts_with('<')) {
       if (marker.file.contains("\\")) {
         throw Error("a header's name is not plain");
       }
-      files.emplace_back(marker.file);
+      files.emplace(marker.file);
     }
   }
   return files;
 }
 
-Preprocessed::Preprocessed(std::string_view text, std::string_view project, Names& names)
+Preprocessed::Preprocessed(std::string_view text, const IsLibrary& is_library, Names& names)
     : text_(text), tokens_(lex(text, Language::Cpp)) {
   names_.reserve(tokens_.size());
   others_before_.reserve(tokens_.size() + 1);
-  Origin origin(project);
+  Origin origin(is_library);
   bool follows_unknown_pragma = false;
   std::size_t kept = 0;
   for (int at = 0; at < size(); ++at) {
@@ -130,6 +116,22 @@ Preprocessed::Preprocessed(std::string_view text, std::string_view project, Name
   }
   tokens_.resize(kept);
   pair_brackets();
+  note_namespaces(names);
+}
+
+// In every scope, also within functions.
+void Preprocessed::note_namespaces(Names& names) const {
+  bool names_a_namespace = false;
+  for (int at = 0; at < size(); ++at) {
+    if (!is_word(at)) {
+      names_a_namespace &= is_any(at, {"::", "="});
+    } else if (names_a_namespace) {
+      names.kinds(name(at)).is_namespace = true;
+    } else {
+      names_a_namespace = is_any(at, {"namespace"});
+      names.kinds(name(at)).may_name_type |= !is_any(at + 1, {"::", "("});
+    }
+  }
 }
 
 void Preprocessed::pair_brackets() {

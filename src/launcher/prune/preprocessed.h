@@ -5,6 +5,8 @@
 #include <string_view>
 #include <unordered_map>
 #include <vector>
+#include <functional>
+#include <set>
 
 #include "base/lists.h"
 #include "base/text.h"
@@ -37,6 +39,7 @@ struct NameKinds {
   bool is_convertible = false;  // a class that another type may convert to
   bool is_namespace = false;
   bool is_inline_namespace = false;
+  bool may_name_type = false;  // somewhere it stands where a type or a template's parameter could be declared
 
   bool is_type() const { return free.type || free.alias || member.type || member.alias; }
 };
@@ -62,7 +65,8 @@ class Names {
 
 // profiles/pruning.json.
 struct PruningFacts {
-  Strings libraries;            // parts of the paths of headers whose unused code does nothing
+  Strings libraries;            // parts of the paths of installed headers whose unused code does nothing
+  Strings compilers_headers;    // likewise, wherever the compiler is
   Strings seldom_used;          // likewise, of those that nearly every file includes and few call
   Strings seldom_used_entries;  // the names through which a project does call them
   Strings implied_names;        // what the compiler looks up although no source spells it
@@ -70,6 +74,8 @@ struct PruningFacts {
   Strings standing_pragmas;     // in force until further notice, wherever they stand
   Strings attached_pragmas;     // meant for the next declaration or statement alone
 
+  Strings preprocessed_pragmas;  // mean the same after preprocessing, for gcc and clang
+  Strings column_readers;        // names that tell where on its line a call stands
   Strings plain_flags;  // starts of those that read or write other files, or keep unused code
 };
 
@@ -82,13 +88,24 @@ struct Stretch {
 };
 
 // The files that the line markers enter. Throws Error for a name that they escape.
-Strings files_included_by(std::string_view text);
+std::set<std::string> files_included_by(std::string_view text);
+
+// Whether a header, as a line marker names it, belongs to a known library.
+using IsLibrary = std::function<bool(std::string_view file)>;
+
+// As in `# 12 "a.h" 1`, where 1 enters a file and 2 returns to one.
+struct LineMarker {
+  explicit LineMarker(std::string_view line);
+
+  std::string_view file;
+  int step = 0;
+};
 
 // What a preprocessor printed, as tokens with their brackets paired. Line markers and pragmas are set aside.
 class Preprocessed {
  public:
   // Throws Error if the brackets do not pair up, or nest too deeply.
-  Preprocessed(std::string_view text, std::string_view project, Names& names);
+  Preprocessed(std::string_view text, const IsLibrary& is_library, Names& names);
 
   int size() const { return static_cast<int>(tokens_.size()); }
   // Empty outside the text.
@@ -127,6 +144,7 @@ class Preprocessed {
 
  private:
   void pair_brackets();
+  void note_namespaces(Names& names) const;
 
   std::string_view text_;
   std::vector<Token> tokens_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "launcher/prune/reach.h"
 
@@ -14,6 +15,7 @@ std::string without_unneeded(std::string_view text, const Outline& outline, cons
   const std::string hollow_body =
       fmt::format(R"( __asm__ __volatile__(".error \"{}\""); __builtin_trap(); )", hollow_function_called);
   std::string result;
+  std::set<std::string_view> stand_ins;
   std::size_t done = 0;
   const auto copy_to = [&](std::size_t end) {
     result.append(text.substr(done, end - done));
@@ -40,7 +42,8 @@ std::string without_unneeded(std::string_view text, const Outline& outline, cons
   for (int index = 0; index < std::ssize(outline.entries); ++index) {
     const OutlineEntry& entry = outline.entries[index];
     if (!reach.is_needed({text_index, index})) {
-      replace(outline.code.stretch(entry.begin, entry.end), reach.is_named(entry) ? entry.stand_in : "");
+      const bool stands_in = reach.is_named(entry) && stand_ins.insert(entry.stand_in).second;
+      replace(outline.code.stretch(entry.begin, entry.end), stands_in ? entry.stand_in : "");
       index = entry.members_end - 1;
     } else if (entry.seldom_used_body >= 0) {
       replace(outline.code.stretch(entry.seldom_used_body + 1, entry.end - 1), hollow_body);
@@ -52,11 +55,11 @@ std::string without_unneeded(std::string_view text, const Outline& outline, cons
 
 }  // namespace
 
-Strings pruned(const Strings& texts, std::string_view project, Bodies bodies) {
+Strings pruned(const Strings& texts, const IsLibrary& is_library, Bodies bodies) {
   Names names;
   std::vector<Outline> outlines;
   for (const std::string& text : texts) {
-    outlines.push_back(outline_of(text, project, names));
+    outlines.push_back(outline_of(text, is_library, names));
   }
   if (bodies == Bodies::Kept || std::ranges::any_of(outlines, &Outline::calls_seldom_used)) {
     for (Outline& outline : outlines) {

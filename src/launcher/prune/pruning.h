@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "base/text.h"
+#include "launcher/prune/preprocessed.h"
 
 namespace gpubuild::prune {
 
@@ -16,7 +17,7 @@ inline constexpr std::string_view hollow_function_called = "gpubuild emptied a f
 // Throws Error for a text whose structure cannot be told. Pure.
 //
 // Reach is by spelling alone: once needed code mentions a name, all declarations of that name are needed, in
-// any scope. So every lookup finds what it found before, and chooses the same overload.
-Strings pruned(const Strings& texts, std::string_view project, Bodies bodies);
+// any scope. So every lookup finds what it found before, and chooses the same overload. docs/pruning.md has the argument.
+Strings pruned(const Strings& texts, const IsLibrary& is_library, Bodies bodies);
 
 }  // namespace gpubuild::prune

@@ -16,7 +16,7 @@ Reach::Reach(const std::vector<Outline>& outlines, Names& names) : outlines_(out
   waiting_.resize(is_mentioned_.size());
   for (const Outline& outline : outlines) {
     append(given, outline.code.names_in_pragmas());
-    expressions_are_tested_ |= outline.tests_expressions;
+    converts_to_any_ |= outline.converts_to_any;
     is_needed_.emplace_back(outline.entries.size());
     for (const Mention name : outline.in_use) {
       mention(name);
@@ -66,7 +66,7 @@ void Reach::consider_scope(Place first, int end) {
 void Reach::consider_subjects(Place place) {
   const OutlineEntry& entry = entry_at(place);
   const auto waits = [&](const Subject& subject) {
-    return waits_for_any(ways_to(subject, names_, expressions_are_tested_), place);
+    return waits_for_any(ways_to(subject, names_, converts_to_any_), place);
   };
   if (is_needed(place) || (entry.condition && std::ranges::any_of(entry.condition->subjects, waits))) {
     return;

@@ -30,7 +30,7 @@ class Reach {
 
   const std::vector<Outline>& outlines_;
   const Names& names_;
-  bool expressions_are_tested_ = false;
+  bool converts_to_any_ = false;
   std::vector<bool> is_mentioned_;
   std::vector<bool> is_instantiated_;  // by mention
   std::vector<Mention> new_mentions_;

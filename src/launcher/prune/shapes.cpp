@@ -10,8 +10,9 @@ bool opens_requirements(const Preprocessed& code, int brace) {
   return code[keyword] == "requires" && code.is_any(keyword - 1, {"requires", "&&", "||"});
 }
 
-// As in `int name`, `const T& name` or `vector<T> name`. Only a type can stand where this looks for one.
-bool declares_variable(const Preprocessed& code, int at, const Names& names) {
+// As in `int name` or `const T& name`. `T* name` and `a<b> name` could be expressions, except among a
+// function's parameters.
+bool declares_variable(const Preprocessed& code, int at, bool is_parameter, const Names& names) {
   if (!code.is_any(at + 1, {",", ")", "=", ";", ":"})) {
     return false;
   }
@@ -20,12 +21,77 @@ bool declares_variable(const Preprocessed& code, int at, const Names& names) {
     --type;
   }
   if (code[type] == ">") {
-    return code.touches_previous(type) && (type < at - 1 || !code.touches_previous(at));
+    return is_parameter;
   }
-  return code.is_word(type) &&
-         (names.kinds(code.name(type)).is_type() ||
-          code.is_any(type, {"auto", "int", "bool", "char", "long", "float", "double"}));
+  return code.is_any(type, {"auto", "int", "bool", "char", "long", "float", "double"}) ||
+         (code.is_word(type) && names.kinds(code.name(type)).is_type() && (is_parameter || type == at - 1));
 }
+
+// The stretches of tokens in which a name surely means a parameter or a local variable.
+class Locals {
+ public:
+  Locals(const Preprocessed& code, int begin, int end, int parameters, const Names& names) {
+    const std::vector<int> declarators = parameter_ends(code, parameters);
+    std::vector<int> open;
+    for (int at = begin; at < end; ++at) {
+      if (is_class_key(code[at]) && code[read_class_name(code, at, end).end] == ":") {
+        scopes_.clear();  // within that class, a base's member would hide them
+        return;
+      }
+      const bool is_in_list = !open.empty() && open.back() == parameters;
+      if (code.partner(at) > at) {
+        open.push_back(at);
+      } else if (code.partner(at) >= begin && code.partner(at) < at && !open.empty()) {
+        open.pop_back();
+      } else if (!code.is_word(at)) {
+        continue;
+      } else if (is_in_list) {
+        if (std::ranges::contains(declarators, at) && declares_variable(code, at, true, names)) {
+          scopes_.push_back({code.name(at), at, end});
+        }
+      } else if (declares_variable(code, at, false, names)) {
+        const bool is_in_block = !open.empty() && code.is_any(statement_lead(code, at), {";", "{", "}"});
+        scopes_.push_back({code.name(at), at, is_in_block ? code.partner(open.back()) : at + 1});
+      }
+    }
+    std::ranges::sort(scopes_, {}, &Scope::name);
+  }
+
+  bool hold(NameId name, int at) const {
+    return std::ranges::any_of(std::ranges::equal_range(scopes_, name, {}, &Scope::name),
+                               [&](const Scope& scope) { return scope.begin <= at && at < scope.end; });
+  }
+
+ private:
+  struct Scope {
+    NameId name;
+    int begin;
+    int end;
+  };
+
+  // The token before a declaration's type: the ')' of `if (c) int x = 1;`.
+  static int statement_lead(const Preprocessed& code, int at) {
+    while ((code.is_word(at) && !code.is_any(at, {"else", "do"})) || code.is_any(at, {"::", "&", "*", "&&"})) {
+      --at;
+    }
+    return at;
+  }
+
+  // The last token of each parameter before its default, for as long as the list is understood.
+  static std::vector<int> parameter_ends(const Preprocessed& code, int open) {
+    std::vector<int> ends;
+    const int close = open < 0 ? -1 : code.partner(open);
+    for (int at = open + 1, end = 0; at < close && (end = element_end(code, at, close)) >= 0; at = end + 1) {
+      while (at < end && code[at] != "=") {
+        at = code.next(at);
+      }
+      ends.push_back(at - 1);
+    }
+    return ends;
+  }
+
+  std::vector<Scope> scopes_;
+};
 
 }  // namespace
 
@@ -105,39 +171,34 @@ Roles roles_of(const Preprocessed& code, int at, const Names& names) {
     const bool may_be_return_type =
         code[lead] == "->" && code[at + 1] != "(" &&
         (!code.is_word(lead - 1) ||
-         code.is_any(lead - 1, {"const", "volatile", "noexcept", "mutable", "constexpr"}));
+         code.is_any(lead - 1, {"const", "volatile", "noexcept", "mutable", "constexpr", "consteval", "static"}));
     return {.free = may_be_return_type || code[at + 1] == "::"};
   }
   if (code[lead] != "::") {
     return {};
   }
   if (!code.is_word(lead - 1)) {
-    return {.free = code[lead - 1] != ">" || !code.touches_previous(lead)};
+    return {};
   }
+  // Neither holds after a keyword, as in `return ::abs(x)`.
   const NameKinds& qualifier = names.kinds(code.name(lead - 1));
-  return {.member = !qualifier.is_namespace || qualifier.is_type(),
+  return {.member = !qualifier.is_namespace || qualifier.may_name_type,
           .free = qualifier.is_namespace || !qualifier.is_type()};
 }
 
-void add_mentions(const Preprocessed& code, int begin, int end, int own_name, const Names& names,
+void add_mentions(const Preprocessed& code, int begin, int end, const OwnTokens& own, const Names& names,
                   std::vector<Mention>& mentions) {
-  std::vector<NameId> variables;
-  for (int at = begin; at < end; ++at) {
-    if (code.is_word(at) && declares_variable(code, at, names)) {
-      variables.push_back(code.name(at));
-    }
-  }
-  std::ranges::sort(variables);
+  const Locals locals(code, begin, end, own.parameters, names);
   bool names_a_namespace = false;
   for (int at = begin; at < end; ++at) {
     names_a_namespace = code[at] == "namespace" || (names_a_namespace && code[at] != ";");
-    if (!code.is_word(at) || at == own_name) {
+    if (!code.is_word(at) || at == own.name) {
       continue;
     }
     const bool qualifies = code[at + 1] == "::";
     const bool is_variable = !qualifies && !code.is_any(at - 1, {".", "->", "::"}) && !code.is_word(at + 1) &&
                              !code.is_any(at + 1, {"(", "<", "{", "&", "*", "&&", ">"}) &&
-                             std::ranges::binary_search(variables, code.name(at));
+                             locals.hold(code.name(at), at);
     const Roles roles = is_variable ? Roles{false, false} : roles_of(code, at, names);
     if (roles.member) {
       mentions.push_back(mention_of(code.name(at), Role::Member));

@@ -27,9 +27,15 @@ int element_end(const Preprocessed& code, int at, int limit);
 // Past the declaration that starts at `begin`.
 int declaration_end(const Preprocessed& code, int begin, int limit);
 
-// Adds what the words of one declaration may refer to. Its parameters and local variables refer to nothing,
-// and nor does the token `own_name`.
-void add_mentions(const Preprocessed& code, int begin, int end, int own_name, const Names& names,
+// Those of a function's declaration, or -1.
+struct OwnTokens {
+  int name = -1;        // unless it refers to an earlier declaration
+  int parameters = -1;  // the '('
+};
+
+// Adds what the words of one declaration may refer to. Its own name, its parameters and its local variables
+// refer to nothing.
+void add_mentions(const Preprocessed& code, int begin, int end, const OwnTokens& own, const Names& names,
                   std::vector<Mention>& mentions);
 
 struct Roles {

@@ -6,13 +6,14 @@ namespace gpubuild::prune {
 
 using Place = Subject::Place;
 
-std::vector<Mention> ways_to(const Subject& subject, const Names& names, bool expressions_are_tested) {
+std::vector<Mention> ways_to(const Subject& subject, const Names& names, bool converts_to_any) {
   const NameKinds& kinds = names.kinds(subject.name);
   if (subject.place == Place::Namespace && !kinds.is_inline_namespace) {
     return {mention_of(subject.name, Role::Namespace)};
   }
-  if (kinds.is_namespace ||
-      (subject.place == Place::ConvertedOperand && kinds.is_convertible && expressions_are_tested)) {
+  const bool is_operand = subject.place == Place::ConvertedOperand;
+  if (kinds.is_namespace || (is_operand && kinds.is_convertible) ||
+      (converts_to_any && (is_operand || subject.place == Place::Parameter))) {
     return {};
   }
   std::vector<Mention> ways;
@@ -55,7 +56,9 @@ void Subjects::add_from_parameters(int open) {
 }
 
 void Subjects::add_from_operands(int open) {
-  add_among(open + 1, code_.partner(open), Place::ConvertedOperand);
+  const bool assigns = code_[open - 1].ends_with('=') && !code_.is_any(open - 1, {"==", "!=", "<=", ">="}) &&
+                       (code_[open - 1] != "=" || code_[open - 2] != ">" || code_[open - 3] == ">");
+  add_among(open + 1, code_.partner(open), assigns ? Place::Parameter : Place::ConvertedOperand);
 }
 
 void Subjects::add_every_type(int begin) {
@@ -78,7 +81,8 @@ void Subjects::add_among(int at, int limit, Place place, bool is_nested) {
     if (type.last < 0 || rest != end) {
       continue;
     }
-    const bool is_deduced = type.arguments >= 0 && is_template_parameter(type.arguments + 1) &&
+    // A function's arguments may be given instead, and then anything may convert.
+    const bool is_deduced = place == Place::ConvertedOperand && type.arguments >= 0 && is_template_parameter(type.arguments + 1) &&
                             code_.is_any(type.arguments + 2, {",", ">", "..."});
     if (place != Place::Argument && (is_deduced || (!is_const && code_[type.end] == "&"))) {
       add(type.last, Place::Parameter);  // nothing converts to it

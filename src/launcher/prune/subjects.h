@@ -18,10 +18,8 @@ struct Subject {
 };
 
 // Code can involve the subject only if it has one of these mentions. None are returned where it might
-// without, as when the name is also an alias's. An operand could convert to a class that the code never
-// names; that is ruled out unless `expressions_are_tested`, since a missing operator otherwise just fails the
-// compile.
-std::vector<Mention> ways_to(const Subject& subject, const Names& names, bool expressions_are_tested);
+// without, as when the name is also an alias's. Where something `converts_to_any` class, so might a parameter.
+std::vector<Mention> ways_to(const Subject& subject, const Names& names, bool converts_to_any);
 
 // Collects those of one declaration, which ends at `end`.
 class Subjects {
@@ -32,6 +30,7 @@ class Subjects {
   void note_template_header(int open, int end);
   void add_from_name(const QualifiedName& name);
   void add_from_parameters(int open);
+  // An operator that assigns may take braces, as a function does.
   void add_from_operands(int open);
   void add_every_type(int begin);
 
