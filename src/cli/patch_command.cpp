@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
+#include "base/credentials.h"
 #include "base/error.h"
 #include "cli/command.h"
 #include "doctor/repair.h"
 #include "patch/line_diff.h"
+#include "patch/revert.h"
 #include "platform/files.h"
 #include "platform/log.h"
 #include "platform/writing.h"
@@ -32,7 +34,12 @@ std::string author_of(const Variables& environment) {
 
 Outcome repaired(const PatchArguments& options, const Context& context) {
   const bool writes = !options.diff && !options.check && options.series.empty();
-  const patch::PatchPlan plan = repair(options, writes, context);
+  patch::PatchPlan plan = repair(options, writes, context);
+  for (Finding& finding : plan.findings) {
+    if (options.check && finding.id == "source-file-skipped" && finding.severity == Severity::Warning) {
+      finding.severity = Severity::Error;
+    }
+  }
   const Findings& findings = writes ? plan.findings_once_applied : plan.findings;
   const bool pending =
       options.check && (!plan.edits.empty() || patch::Journal::is_unfinished(options.folder));
@@ -50,6 +57,11 @@ Outcome repaired(const PatchArguments& options, const Context& context) {
   std::string diff;
   for (const patch::FileChange& change : plan.changes) {
     diff += options.diff ? unified_diff(change) : "";
+  }
+  if (without_credentials(diff) != diff) {
+    log::error(
+        "The diff is shown without a password that it quotes, so it will not apply; --export writes one that "
+        "does.");
   }
   if (context.json) {
     return {exit_code, patch_document(exit_code == exit_ok, plan, findings, diff), for_ci, options.folder};
@@ -83,9 +95,8 @@ Outcome run(const PatchArguments& options, const Context& context) {
   if (!options.revert) {
     return repaired(options, context);
   }
-  const patch::Reverted reverted =
-      patch::Journal::exists(options.folder) ? patch::Journal(options.folder).revert() : patch::Reverted();
-  return {reverted.findings.empty() ? exit_ok : exit_problem,
+  const patch::Reverted reverted = patch::revert_folder(options.folder);
+  return {has_errors(reverted.findings) ? exit_problem : exit_ok,
           context.json ? revert_document(reverted) : revert_text(reverted, context.style)};
 }
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "explain/log_file.h"
 #include "explain/log_reader.h"
 #include "model/compatibility.h"
 #include "platform/files.h"
-#include "platform/input.h"
 
 namespace gpubuild {
 namespace {
@@ -172,9 +172,7 @@ Explanation explain(const std::string& subject) {
                               meant ? "did you mean " + *meant + "?" : "--list shows the ids"));
     }
   }
-  LogReader reader;
-  read_in_pieces(subject, [&](std::string_view piece) { reader.feed(piece); });
-  return explain_log(reader.finish());
+  return explain_log(read_log(subject));
 }
 
 Explanation explain_all_ids() {

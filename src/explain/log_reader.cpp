@@ -37,8 +37,15 @@ std::string lines_around(std::string_view text, std::size_t first, std::size_t l
   for (int more = 0; more < 2 && line_end < text.size() && text[line_end - 1] == ':'; ++more) {
     line_end = std::min(text.find('\n', line_end + 1), text.size());
   }
-  const std::size_t start = std::max(line_start, first - std::min(first, context));
-  const std::size_t end = std::min(line_end, last + context);
+  std::size_t start = std::max(line_start, first - std::min(first, context));
+  std::size_t end = std::min(line_end, last + context);
+  // Not within a word: what is left of an address would not show where its password is.
+  while (start > line_start && start < first && !is_space(text[start - 1])) {
+    ++start;
+  }
+  while (end < line_end && end > last + 1 && !is_space(text[end])) {
+    --end;
+  }
   Strings lines;
   for (const std::string_view line : lines_of(text.substr(start, end - start))) {
     if (lines.size() == most_quoted_lines) {

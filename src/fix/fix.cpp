@@ -31,7 +31,10 @@ std::string execute(const Action& action, const Variables& environment) {
   command.on_output = [&](std::string_view output) {
     log::detail(trim(output));
     tail += output;
-    tail.erase(0, tail.size() - std::min(tail.size(), output_kept));
+    // Not within a word: what is left of an address would not show where its password is.
+    if (tail.size() > output_kept) {
+      tail.erase(0, tail.find_first_of(" \n", tail.size() - output_kept));
+    }
   };
   const ProcessResult result = run_process(command);
   return result.ok() ? ""

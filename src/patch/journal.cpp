@@ -4,41 +4,28 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "base/error.h"
-#include "base/hash.h"
-#include "base/json.h"
 #include "base/path.h"
+#include "patch/journal_store.h"
 #include "patch/line_diff.h"
+#include "patch/pattern.h"
+#include "patch/spare_journal.h"
+#include "platform/durable_writes.h"
 #include "platform/files.h"
 #include "platform/interrupts.h"
 #include "platform/log.h"
 #include "platform/writing.h"
 #include "project/folder.h"
 
-// journal.json lists the runs, each a list of files with the hashes of their old and new contents, which are
-// kept under blobs/. A run is written there as "pending" before any file changes, and the one write that
-// takes it out of "pending" commits it.
+// Each of these is on the disk before the next begins: the blobs, the record with the run pending, the
+// project's files, the record with the run done.
 namespace gpubuild::patch {
 namespace {
 
-constexpr int format_version = 1;
-
-using Content = std::optional<std::string>;
-
-// A hash is empty where the file does not exist.
-struct Entry {
-  std::string path;
-  std::string before;
-  std::string after;
-};
-using Run = std::vector<Entry>;
-
-struct Record {
-  std::vector<Run> runs;
-  Run pending;
-};
+constexpr std::string_view aside_pattern = "gpubuild-*.tmp";
 
 // The journal may have come with a stranger's tree, so its paths are checked like any other.
 std::string project_path(const std::string& project, const std::string& relative) {
@@ -59,155 +46,162 @@ std::string project_path(const std::string& project, const std::string& relative
   return path;
 }
 
-Content read_content(const std::string& path) {
-  return kind_of(path) == FileKind::Missing ? Content() : read_file(path, 2 * default_read_limit);
+void write_files(const std::string& project, const std::vector<FileChange>& changes) {
+  DurableWrites writes;
+  for (const FileChange& change : changes) {
+    const std::string path = project_path(project, change.path);
+    change.after ? writes.write(path, *change.after, change.permissions) : writes.remove(path);
+  }
+  writes.commit();
 }
 
-void write_content(const std::string& path, const Content& content) {
-  if (content) {
-    write_file(path, *content);
-  } else if (is_file(path)) {
-    remove_path(path);
-  }
-}
-
-std::string store_blob(const std::string& project, const Content& content) {
-  const std::string hash = content ? hash_of(*content) : "";
-  if (content) {
-    write_file(state_path(project, "blobs/" + hash), *content);
-  }
-  return hash;
-}
-
-Content load_blob(const std::string& project, const std::string& hash) {
-  if (hash.empty()) {
-    return std::nullopt;
-  }
-  const bool named_well = std::ranges::all_of(hash, is_word_char);
-  Content content = named_well ? read_content(state_path(project, "blobs/" + hash)) : Content();
-  if (!content || hash_of(*content) != hash) {
-    throw Error(fmt::format("the journal in {} is damaged: its copy {} is missing or altered",
-                            join_path(project, ".gpubuild"), hash));
-  }
-  return content;
-}
-
-// JSON holds only UTF-8, and a file's name may be any bytes.
-std::string escaped_path(std::string_view path) {
-  std::string text;
-  for (const char c : path) {
-    const auto byte = static_cast<unsigned char>(c);
-    text += byte >= 128 || c == '%' ? fmt::format("%{:03}", byte) : std::string(1, c);
-  }
-  return text;
-}
-
-std::string unescaped_path(std::string_view text) {
-  std::string path;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const std::optional<int> byte = text[at] == '%' ? parse_int(text.substr(at + 1, 3)) : std::nullopt;
-    path += byte ? static_cast<char>(*byte) : text[at];
-    at += byte ? 3 : 0;
-  }
-  return path;
-}
-
-Record load_record(const std::string& project) {
-  const std::string path = state_path(project, "journal.json");
-  if (!is_file(path)) {
-    return {};
-  }
-  const auto read_run = [](const Json& files) {
-    Run run;
-    for (const Json& file : files) {
-      run.push_back(
-          {unescaped_path(file.at("path").get<std::string>()), file.at("before"), file.at("after")});
-    }
-    return run;
-  };
-  const Json json = parse_json(read_file(path), path);
-  try {
-    if (json.at("version") != format_version) {
-      throw Error(
-          fmt::format("{} has format {}, and this gpubuild reads format {}; use the release that wrote it",
-                      path, json.at("version").dump(), format_version));
-    }
-    Record record{.pending = read_run(json.at("pending"))};
-    for (const Json& run : json.at("runs")) {
-      record.runs.push_back(read_run(run));
-    }
-    return record;
-  } catch (const Json::exception& error) {
-    throw Error(fmt::format("{} is damaged: {}", path, error.what()));
-  }
-}
-
-void save_record(const std::string& project, const Record& record) {
-  std::set<std::string> blobs;
-  const auto run_json = [&](const Run& run) {
-    Json files = Json::array();
-    for (const Entry& entry : run) {
-      files.push_back({{"path", escaped_path(entry.path)}, {"before", entry.before}, {"after", entry.after}});
-      blobs.insert({entry.before, entry.after});
-    }
-    return files;
-  };
-  Json json = {{"version", format_version}, {"pending", run_json(record.pending)}, {"runs", Json::array()}};
-  for (const Run& run : record.runs) {
-    json["runs"].push_back(run_json(run));
-  }
-  const std::string path = state_path(project, "journal.json");
-  write_content(path, blobs.empty() ? Content() : json_text(json));
-  const std::string folder = state_path(project, "blobs");
-  for (const FolderEntry& blob : list_folder(folder)) {
-    if (!blobs.contains(blob.name)) {
-      remove_path(join_path(folder, blob.name));
+// A blob is as open as its file, unless a folder on the way to the file keeps more people out than the top
+// one.
+std::optional<Permissions> permissions_for_blob(const std::string& project, const std::string& path,
+                                                std::optional<Permissions> file) {
+  for (std::string folder = parent_of(path); file && folder.size() > project.size();
+       folder = parent_of(folder)) {
+    const std::optional<Permissions> own = permissions_of(folder);
+    if (own && !anyone_may_enter(*own) && own != permissions_of(project)) {
+      return for_owner_alone(*file);
     }
   }
+  return file.transform(without_privileges);
 }
 
-// `current` without the change from `before` to `after`. False if the user has since changed the same lines.
-bool undo(const Content& before, const Content& after, Content& current) {
-  if (current == after || current == before) {
+Run stored(const std::string& project, const std::vector<FileChange>& changes) {
+  DurableWrites writes;
+  std::set<std::string> written;
+  Run run;
+  writes.make_folder(parent_of(state_path(project, "blobs")));
+  for (const FileChange& change : changes) {
+    const std::string path = project_path(project, change.path);
+    const auto store = [&](const Content& content, const std::optional<Permissions>& of_file) {
+      const std::string name = blob_name(content);
+      if (content && written.insert(name).second) {
+        writes.write(blob_path(project, name), *content, permissions_for_blob(project, path, of_file));
+      }
+      return name;
+    };
+    const std::optional<Permissions> old = permissions_of(path);
+    const bool loses_permissions = !change.after || change.permissions;
+    run.push_back({change.path, store(change.before, old),
+                   store(change.after, change.permissions ? change.permissions : old),
+                   loses_permissions ? store(old.transform(permissions_blob), old) : ""});
+  }
+  writes.commit();
+  return run;
+}
+
+enum class Undoing { Exact, Merged, Absent, Conflict };
+
+// Takes the entry's change out of the file, which the user may have edited since.
+Undoing undo(const std::string& project, const Entry& entry, FileChange& file) {
+  const Content before = load_blob(project, entry.before);
+  const Content after = load_blob(project, entry.after);
+  Content& current = file.after;
+  if (current == before) {
+    return Undoing::Absent;
+  }
+  if (current == after) {
     current = before;
-    return true;
+    if (!entry.permissions.empty()) {
+      file.permissions = load_permissions(project, entry.permissions);
+    }
+    return Undoing::Exact;
   }
-  Content merged = before && after && current ? merge_changes(*after, *before, *current) : Content();
-  if (merged) {
+  if (!before || !after || !current) {
+    return Undoing::Conflict;
+  }
+  const Content merged = merge_changes(*after, *before, *current);
+  if (merged && merged != current) {
     current = merged;
+    return Undoing::Merged;
   }
-  return merged.has_value();
+  // Where the patch could be made again, its old lines are there.
+  return merged || merge_changes(*before, *after, *current) ? Undoing::Absent : Undoing::Conflict;
+}
+
+FileChange as_it_stands(const std::string& project, const std::string& path) {
+  const Content current = read_content(project_path(project, path));
+  return {path, current, current};
+}
+
+struct Unwound {
+  FileChange change;
+  std::vector<const Entry*> undone;
+  bool has_conflict = false;
+};
+
+// `history` is one file's, oldest first. Git may have put any earlier state there, or another branch's.
+Unwound unwind(const std::string& project, const std::vector<const Entry*>& history) {
+  Unwound result{as_it_stands(project, history.front()->path)};
+  bool has_merged = false;
+  for (auto newest = history.rbegin(); newest != history.rend() && !result.has_conflict; ++newest) {
+    const std::string state = blob_name(result.change.after);
+    const bool is_earlier_state =
+        state != (*newest)->after && std::any_of(newest, history.rend(), [&](const Entry* entry) {
+          return entry->before == state || entry->after == state;
+        });
+    const Undoing undoing = is_earlier_state ? Undoing::Absent : undo(project, **newest, result.change);
+    if (undoing == Undoing::Exact || undoing == Undoing::Merged) {
+      result.undone.push_back(*newest);
+    }
+    has_merged = has_merged || undoing == Undoing::Merged;
+    result.has_conflict = undoing == Undoing::Conflict;
+  }
+  // Half undone, a file with the user's edits would be in a state that it never had.
+  return result.has_conflict && has_merged ? Unwound{as_it_stands(project, result.change.path), {}, true}
+                                           : result;
+}
+
+Finding conflict_in(const std::string& project, const FileChange& file, const std::string& original) {
+  return {.id = "revert-conflict",
+          .message = file.before ? "the file was left patched, because later edits overlap the patch"
+                                 : "the file was left out, because it has been removed since the patch",
+          .fix = original.empty()
+                     ? "the patch made this file; remove it if you no longer need it"
+                     : "undo those edits and revert again, or take what you need from the original: " +
+                           blob_path(project, original),
+          .file = file.path};
+}
+
+Finding absent_from(const Strings& files) {
+  return {
+      .id = "repair-not-present",
+      .severity = Severity::Note,
+      .message = fmt::format("the patch of {} is not there to undo, as after git stash or on another branch",
+                             count_of(files.size(), "file")),
+      .fix = "if it comes back, revert again: the journal keeps it",
+      .file = files.front()};
 }
 
 void roll_back(const std::string& project, Record record) {
+  std::set<std::string> folders;
+  std::vector<FileChange> changes;
   Run left;
   for (const Entry& entry : record.pending) {
-    const std::string path = project_path(project, entry.path);
-    for (const std::string& aside : find_paths(parent_of(path), "gpubuild-*.tmp")) {
-      write_content(aside, std::nullopt);
-    }
-    const Content current = read_content(path);
-    Content restored = current;
-    if (!undo(load_blob(project, entry.before), load_blob(project, entry.after), restored)) {
+    folders.insert(parent_of(project_path(project, entry.path)));
+    FileChange change = as_it_stands(project, entry.path);
+    if (undo(project, entry, change) == Undoing::Conflict) {
       left.push_back(entry);
-    } else if (restored != current) {
-      write_content(path, restored);
+    } else if (change.after != change.before) {
+      changes.push_back(std::move(change));
     }
   }
+  DurableWrites leftovers;
+  for (const std::string& folder : folders) {
+    for (const std::string& aside : find_paths(folder, aside_pattern)) {
+      leftovers.remove(aside);
+    }
+  }
+  leftovers.commit();
+  write_files(project, changes);
   record.pending.clear();
   if (!left.empty()) {
     record.runs.push_back(left);
   }
   save_record(project, record);
-}
-
-Run stored(const std::string& project, const std::vector<FileChange>& changes) {
-  Run run;
-  for (const FileChange& change : changes) {
-    project_path(project, change.path);
-    run.push_back({change.path, store_blob(project, change.before), store_blob(project, change.after)});
-  }
-  return run;
 }
 
 // Makes the changes and replaces the list of runs, or does neither.
@@ -216,9 +210,7 @@ void commit(const std::string& project, const std::vector<FileChange>& changes, 
   const Uninterrupted whole;
   save_record(project, record);
   try {
-    for (const FileChange& change : changes) {
-      write_content(project_path(project, change.path), change.after);
-    }
+    write_files(project, changes);
     save_record(project, {.runs = runs});
   } catch (const Error& error) {
     try {
@@ -229,13 +221,15 @@ void commit(const std::string& project, const std::vector<FileChange>& changes, 
     }
     throw Error(fmt::format("{}; no file was changed", error.what()));
   }
+  update_spare_journal(project);
 }
 
 // With nothing left to keep, the project is as it was before the first patch.
 void remove_state_if_empty(const std::string& project) {
   const std::string folder = parent_of(state_path(project, "lock"));
   const auto is_scaffolding = [](const FolderEntry& entry) {
-    return entry.name == "lock" || entry.name == ".gitignore" || entry.name == "blobs";
+    return entry.name == "lock" || entry.name == ".gitignore" || entry.name == "blobs" ||
+           glob_matches(aside_pattern, entry.name);
   };
   try {
     if (std::ranges::all_of(list_folder(folder), is_scaffolding)) {
@@ -251,6 +245,10 @@ void remove_state_if_empty(const std::string& project) {
 Journal::Journal(const std::string& project)
     : project_(real_path(project)), lock_(state_path(project_, "lock")) {
   prepared_state_path(project_, "journal.json");
+  give_state_to_owner(project_);
+  if (!has_record(project_) && has_spare_journal(project_)) {
+    restore_from_spare_journal(project_);
+  }
   if (Record record = load_record(project_); !record.pending.empty()) {
     log::progress("Undoing an earlier patch that was cut short");
     const Uninterrupted whole;
@@ -259,11 +257,29 @@ Journal::Journal(const std::string& project)
 }
 
 bool Journal::exists(const std::string& project) {
-  return is_file(join_path(project, ".gpubuild/journal.json"));
+  return has_record(project) || has_spare_journal(real_path(project));
+}
+
+bool Journal::may_cover(const std::string& project, const std::string& prefix) {
+  if (!has_record(project)) {
+    return exists(project);
+  }
+  Record record = load_record(project);
+  record.runs.push_back(record.pending);
+  return std::ranges::any_of(std::views::join(record.runs),
+                             [&](const Entry& entry) { return entry.path.starts_with(prefix); });
+}
+
+void Journal::keep_safe(const std::string& project) {
+  if (has_record(project)) {
+    update_spare_journal(real_path(project));
+  } else if (exists(project)) {
+    const Journal restored(project);
+  }
 }
 
 bool Journal::is_unfinished(const std::string& project) {
-  return exists(project) && !load_record(project).pending.empty();
+  return has_record(project) && !load_record(project).pending.empty();
 }
 
 bool Journal::fits(const std::vector<FileChange>& changes) const {
@@ -287,49 +303,41 @@ void Journal::apply(const std::vector<FileChange>& changes) const {
   commit(project_, changes, std::move(record), runs);
 }
 
-Reverted Journal::revert() const {
-  Record record = load_record(project_);
-  std::map<std::string, Run> histories;  // newest first
-  for (const Run& run : record.runs) {
-    for (const Entry& entry : run) {
-      histories[entry.path].insert(histories[entry.path].begin(), entry);
+Reverted Journal::revert(const std::string& prefix) const {
+  const Record record = load_record(project_);
+  std::map<std::string, std::vector<const Entry*>> histories;
+  for (const Entry& entry : std::views::join(record.runs)) {
+    if (entry.path.starts_with(prefix)) {
+      histories[entry.path].push_back(&entry);
     }
   }
   Reverted result;
   std::vector<FileChange> changes;
+  std::set<const Entry*> undone;
+  Strings absent;
   for (const auto& [path, history] : histories) {
-    const Content current = read_content(project_path(project_, path));
-    Content restored = current;
-    if (std::ranges::all_of(history, [&](const Entry& entry) {
-          return undo(load_blob(project_, entry.before), load_blob(project_, entry.after), restored);
-        })) {
-      if (restored != current) {
-        changes.push_back({path, current, restored});
-        result.files.push_back(path);
-      }
-      continue;
+    Unwound file = unwind(project_, history);
+    undone.insert(file.undone.begin(), file.undone.end());
+    if (file.has_conflict) {
+      result.findings.push_back(conflict_in(project_, file.change, history.front()->before));
+    } else if (file.undone.empty()) {
+      absent.push_back(path);
     }
-    const std::string& original = history.back().before;
-    result.findings.push_back(
-        {.id = "revert-conflict",
-         .message = current ? "the file was left as it is, because later edits overlap the patch"
-                            : "the file was left out, because it has been removed since the patch",
-         .fix = original.empty()
-                    ? "the patch made this file; remove it if you no longer need it"
-                    : fmt::format(
-                          "undo those edits and revert again, or take what you need from the original: {}",
-                          state_path(project_, "blobs/" + original)),
-         .file = path});
+    if (file.change.after != file.change.before) {
+      changes.push_back(std::move(file.change));
+      result.files.push_back(path);
+    }
   }
-  std::vector<Run> left = record.runs;
-  for (Run& run : left) {
-    std::erase_if(run, [&](const Entry& entry) {
-      return !std::ranges::contains(result.findings, entry.path, &Finding::file);
-    });
+  if (!absent.empty()) {
+    result.findings.push_back(absent_from(absent));
+  }
+  std::vector<Run> left;
+  for (const Run& run : record.runs) {
+    std::ranges::copy_if(run, std::back_inserter(left.emplace_back()),
+                         [&](const Entry& entry) { return !undone.contains(&entry); });
   }
   std::erase_if(left, [](const Run& run) { return run.empty(); });
-  record.pending = stored(project_, changes);
-  commit(project_, changes, std::move(record), left);
+  commit(project_, changes, {record.runs, stored(project_, changes)}, left);
   remove_state_if_empty(project_);
   return result;
 }

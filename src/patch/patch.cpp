@@ -64,6 +64,40 @@ Keywords index_keywords(std::vector<Rule>& rules) {
   return keywords;
 }
 
+FileResult rewritten_bytes(const TreeFile& file, const Tree& tree, const std::vector<Rule>& rules,
+                           const PatchOptions& options) {
+  FileResult result = rewrite_file(file, tree, rules, options);
+  if (result.change) {
+    for (std::optional<std::string>* text : {&result.change->before, &result.change->after}) {
+      *text = with_halves_restored(std::move(*text).value_or(""), file.encoding);
+    }
+  }
+  return result;
+}
+
+// The file's edits if they can be made safely, and else the finding that says why not.
+FileResult plan_file(const TreeFile& file, const Tree& tree, const std::vector<Rule>& rules,
+                     const PatchOptions& options) {
+  const auto only = [](const Finding& finding) {
+    return FileResult{.findings = {finding}, .findings_once_applied = {finding}};
+  };
+  const auto new_text = [](const FileResult& result) { return result.change.and_then(&FileChange::after); };
+  FileResult result = rewritten_bytes(file, tree, rules, options);
+  for (const TreeFile& other : file.in_other_encodings) {
+    if (new_text(rewritten_bytes(other, tree, rules, options)) != new_text(result)) {
+      return only(skipped_file(file.path,
+                               "it may be Shift-JIS, GBK or Big5, in which a backslash can be half of a "
+                               "character, and its edits depend on that",
+                               "save it as UTF-8"));
+    }
+  }
+  if (file.obstacle.empty()) {
+    return result;
+  }
+  result.possible.clear();
+  return result.change ? only(skipped_file(file.path, file.obstacle, file.remedy)) : result;
+}
+
 }  // namespace
 
 PatchTarget target_of(const Toolchain& toolchain, const Inventory& inventory) {
@@ -106,7 +140,7 @@ PatchPlan plan_patch(const Project& project, const PatchTarget& target, const Pa
 
   std::vector<FileResult> results(tree.files().size());
   parallel_for(results.size(), usable_cores(), [&](std::size_t index) {
-    results[index] = rewrite_file(tree.files()[index], tree, rules, options);
+    results[index] = plan_file(tree.files()[index], tree, rules, options);
   });
 
   PatchPlan plan{.findings = tree.findings(),
@@ -136,6 +170,7 @@ PatchPlan plan_patch(const Project& project, const PatchTarget& target, const Pa
 void apply_patch(const PatchPlan& plan) {
   const bool unfinished = Journal::is_unfinished(plan.project.folder);
   if (plan.changes.empty() && !unfinished) {
+    Journal::keep_safe(plan.project.folder);
     return;
   }
   // A plan made while files were half changed lacks what the journal now undoes.

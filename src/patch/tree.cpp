@@ -4,13 +4,16 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <ranges>
 
 #include "base/error.h"
+#include "base/lists.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "platform/files.h"
 #include "platform/host.h"
+#include "platform/input.h"
 #include "project/folder.h"
 #include "syntax/structure.h"
 
@@ -90,13 +93,37 @@ std::string_view without_dots(std::string_view path) {
   return dots == std::string_view::npos ? path : path.substr(dots + 2);
 }
 
+// A CR here and there, as in a string or before CRLF, ends no line.
+bool has_bare_cr_line_ends(std::string_view text) {
+  std::ptrdiff_t bare = 0;
+  for (std::size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
+    bare += at + 1 == text.size() || (text[at + 1] != '\n' && text[at + 1] != '\r') ? 1 : 0;
+  }
+  return bare > 0 && bare >= std::ranges::count(text, '\n');
+}
+
+// As UTF-8 with LF. Without a byte order mark, UTF-16 is read right as far as it is ASCII.
+std::string converted_text(const std::string& path) {
+  std::string text;
+  read_in_pieces(path, [&](std::string_view piece) { text += piece; });
+  std::erase(text, '\0');
+  if (has_bare_cr_line_ends(text)) {
+    std::ranges::replace(text, '\r', '\n');
+  }
+  return text;
+}
+
+constexpr std::size_t largest_examined = 4 * default_read_limit;
+constexpr std::string_view patch_the_target = "run gpubuild patch on the folder that the link leads to";
+
 }  // namespace
 
 Finding skipped_file(const std::string& path, std::string_view why, std::string_view fix) {
   return {.id = "source-file-skipped",
           .severity = Severity::Warning,
           .message = fmt::format("this was not patched: {}", why),
-          .fix = std::string(fix),
+          .fix = fmt::format("{}{}leave it out with --exclude if the build does not use it", fix,
+                             fix.empty() ? "" : ", or "),
           .file = path};
 }
 
@@ -109,33 +136,112 @@ Tree::Tree(std::string folder, const Strings& exclude, const PatchTarget& target
   }
 }
 
-void Tree::list(const Strings& exclude) {
-  const Strings paths = project_files(folder_);
-  const std::set<std::string> foreign = foreign_folders(paths);
-  for (const std::string& path : paths) {
-    const std::optional<Language> language = language_of_file(file_name(path));
-    if (!language || is_setuptools_output(path) ||
-        std::ranges::any_of(foreign, [&](const std::string& folder) { return path.starts_with(folder); })) {
+// What a link to a folder adds to the project. It may lead to a data set, so the walk is bounded.
+Strings Tree::files_behind_links(Listing& listing, const Strings& exclude) {
+  constexpr std::size_t most_files = 20000;
+  std::set<std::string> seen;
+  const auto note_folders = [&](const std::string& top, const Listing& walked) {
+    for (const std::string& folder : walked.folders) {
+      seen.insert(absolute_path(join_path(top, folder)));
+    }
+  };
+  if (!listing.linked_folders.empty()) {
+    note_folders(folder_, listing);
+  }
+  Strings files;
+  for (std::deque pending(listing.linked_folders.begin(), listing.linked_folders.end()); !pending.empty();
+       pending.pop_front()) {
+    const std::string& link = pending.front();
+    const std::string target = real_path(join_path(folder_, link));
+    if (seen.contains(target) || is_within(folder_, target) || is_excluded(link, exclude) ||
+        is_setuptools_output(link) || is_setuptools_output(target + "/") || is_environment(target)) {
       continue;
     }
-    files_.push_back({path, *language, is_excluded(path, exclude)});
+    const Listing behind = list_some(target, Walk::Visible, most_files);
+    note_folders(target, behind);
+    const auto add = [&](const Strings& paths, auto& list) {
+      for (const std::string& path : paths) {
+        list.push_back(link + path);
+      }
+    };
+    add(behind.unreadable_folders, listing.unreadable_folders);
+    if (behind.is_whole) {
+      add(behind.files, files);
+      add(behind.linked_folders, pending);
+      continue;
+    }
+    Finding& finding = findings_.emplace_back(
+        skipped_file(link, "it is a link to a folder with too many files to look through", patch_the_target));
+    if (std::ranges::none_of(behind.files, [](const std::string& path) {
+          return language_of_file(file_name(path)).has_value();
+        })) {
+      finding.severity = Severity::Note;
+    }
+  }
+  return files;
+}
+
+void Tree::list(const Strings& exclude) {
+  Listing listing = list_project(folder_);
+  const std::size_t own_files = listing.files.size();
+  append(listing.files, files_behind_links(listing, exclude));
+  const std::set<std::string> foreign = foreign_folders(listing.files);
+  const auto is_foreign = [&](const std::string& path) {
+    return is_setuptools_output(path) ||
+           std::ranges::any_of(foreign, [&](const std::string& folder) { return path.starts_with(folder); });
+  };
+  for (std::size_t i = 0; i < listing.files.size(); ++i) {
+    const std::string& path = listing.files[i];
+    const std::string name = file_name(path);
+    // macOS leaves a binary ._NAME beside each file.
+    if (const auto language = language_of_file(name);
+        language && !name.starts_with("._") && !is_foreign(path)) {
+      TreeFile& file = files_.emplace_back(path, *language, is_excluded(path, exclude));
+      if (i >= own_files) {
+        file.obstacle = "it lies behind a link to a folder that is not the project's own";
+        file.remedy = patch_the_target;
+      }
+    }
+  }
+  for (const std::string& folder : listing.unreadable_folders) {
+    if (!is_excluded(folder, exclude) && !is_foreign(folder)) {
+      findings_.push_back(skipped_file(folder, "the folder cannot be read", "make it readable"));
+    }
   }
   std::ranges::sort(files_, {}, &TreeFile::path);
+}
+
+void Tree::examine(TreeFile& file) const {
+  std::string text = read_file(join_path(folder_, file.path), largest_examined);
+  const bool is_wide = text.contains('\0');
+  file.is_converted = is_wide || has_bare_cr_line_ends(text);
+  if (text.size() > default_read_limit) {
+    file.obstacle = "it is larger than 64 MiB";
+    file.remedy = "move its data to a file of its own";
+  } else if (file.is_converted) {
+    file.obstacle = is_wide ? "it is UTF-16 or binary, not text that a compiler on every system reads"
+                            : "its lines end in a bare CR";
+    file.remedy = "save it as UTF-8, with LF or CRLF";
+  }
+  if (file.is_converted) {
+    text = converted_text(join_path(folder_, file.path));
+  }
+  const std::vector<Encoding> encodings = possible_encodings(text, file.language);
+  const TreeFile unread = file;
+  for (const Encoding encoding : encodings | std::views::drop(1)) {
+    TreeFile& other = file.in_other_encodings.emplace_back(unread);
+    other.encoding = encoding;
+    other.keywords = keywords_in(with_halves_masked(text, encoding), file.language);
+  }
+  file.encoding = encodings.front();
+  file.keywords = keywords_in(with_halves_masked(std::move(text), file.encoding), file.language);
 }
 
 void Tree::scan() {
   std::vector<std::string> problems(files_.size());
   parallel_for(files_.size(), usable_cores(), [&](std::size_t index) {
-    TreeFile& file = files_[index];
     try {
-      const std::string text = read(file);
-      if (text.contains('\0')) {
-        problems[index] = "it is UTF-16 or binary, not text that a compiler on every system reads";
-      } else if (!text.contains("\n") && text.contains("\r")) {
-        problems[index] = "its lines end in a bare CR";
-      } else {
-        file.keywords = keywords_in(text, file.language);
-      }
+      examine(files_[index]);
     } catch (const Error& error) {
       problems[index] = error.what();
     }
@@ -144,7 +250,7 @@ void Tree::scan() {
   for (auto [file, problem] : std::views::zip(files_, problems)) {
     if (problem.empty()) {
       readable.push_back(std::move(file));
-    } else if (!file.is_excluded && !file_name(file.path).starts_with("._")) {
+    } else if (!file.is_excluded) {
       findings_.push_back(skipped_file(file.path, problem));
     }
   }
@@ -160,11 +266,19 @@ Tree::Link Tree::link_of(const TreeFile& file) const {
   if (!is_link(path)) {
     return Link::None;
   }
-  return is_within(real_path(path), folder_) ? Link::Inside : Link::Outside;
+  // A file that is not among the sources is not patched under its own name, wherever it lies.
+  const std::string target = real_path(path);
+  const auto [first, last] = by_name_.equal_range(file_name(target));
+  const bool is_listed = std::any_of(first, last, [&](const auto& named) {
+    return same_path(join_path(folder_, named.second->path), target);
+  });
+  return is_listed ? Link::Inside : Link::Outside;
 }
 
 std::string Tree::read(const TreeFile& file) const {
-  return read_file(join_path(folder_, file.path));
+  const std::string path = join_path(folder_, file.path);
+  return with_halves_masked(file.is_converted ? converted_text(path) : read_file(path, largest_examined),
+                            file.encoding);
 }
 
 Tree::Memo& Tree::memo_for(const void* key, const void* second_key) const {

@@ -11,6 +11,8 @@
 #include "model/finding.h"
 #include "patch/keywords.h"
 #include "patch/rules.h"
+#include "project/folder.h"
+#include "syntax/encodings.h"
 #include "syntax/source.h"
 
 namespace gpubuild::patch {
@@ -20,6 +22,12 @@ struct TreeFile {
   Language language;
   bool is_excluded = false;  // it is only looked at, for the sake of other files
   Keywords::Found keywords;
+  // Why it cannot be edited, and what to do. The rules still run on it, to show whether that matters.
+  std::string_view obstacle;
+  std::string_view remedy;
+  bool is_converted = false;  // what is read is not its bytes
+  Encoding encoding = Encoding::Plain;
+  std::vector<TreeFile> in_other_encodings;  // where it does not say which one it has
 };
 
 // A project's source files as they are on disk. It holds no text, so memory does not grow with the tree.
@@ -29,7 +37,7 @@ class Tree {
   Tree(std::string folder, const Strings& exclude, const PatchTarget& target, const Keywords& keywords);
 
   const std::vector<TreeFile>& files() const { return files_; }
-  // The files that could not be read.
+  // The files and folders that could not be read.
   const Findings& findings() const { return findings_; }
   const PatchTarget& target() const { return target_; }
   bool has_file(const std::string& relative) const;
@@ -72,6 +80,8 @@ class Tree {
   };
 
   void list(const Strings& exclude);
+  Strings files_behind_links(Listing& listing, const Strings& exclude);
+  void examine(TreeFile& file) const;
   void scan();
   using Includes = std::vector<std::pair<std::string, const TreeFile*>>;
   Includes direct_includes(const TreeFile& file, const Source& source) const;

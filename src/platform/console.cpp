@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "base/credentials.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "platform/native.h"
@@ -18,12 +19,8 @@ std::FILE* file_of(Stream stream) {
 }  // namespace
 
 void print(Stream stream, std::string_view text) {
-  if (write_to_console(stream, text)) {
-    return;
-  }
-  std::FILE* file = file_of(stream);
-  const bool whole = text.empty() || std::fwrite(text.data(), 1, text.size(), file) == text.size();
-  if ((std::fflush(file) != 0 || !whole) && stream == Stream::Out) {
+  const std::string shown = without_credentials(text);
+  if (!write_to_console(stream, shown) && !write_whole(file_of(stream), shown) && stream == Stream::Out) {
     throw Error("cannot write to standard output");
   }
 }

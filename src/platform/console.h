@@ -7,7 +7,8 @@ namespace gpubuild {
 
 enum class Stream { Out, Err };
 
-// Writes the bytes as they are, at once. Throws Error if stdout does not take them.
+// Writes the bytes at once, as they are but for the passwords in addresses. Throws Error if stdout does not
+// take them.
 void print(Stream stream, std::string_view text);
 // A terminal that understands colour sequences.
 bool is_terminal(Stream stream);

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cerrno>
 #include <random>
 #include <tuple>
 
@@ -15,18 +14,9 @@
 namespace gpubuild {
 namespace {
 
-void check(const std::error_code& error, std::string_view action, const std::string& path) {
-  if (error) {
-    throw Error(fmt::format("cannot {} {}: {}", action, path, error.message()));
-  }
-}
-
 std::error_code put(const std::string& path, const std::string& mode, std::string_view content) {
   StdioFile file = open_file(path, mode);
-  const bool written = file &&
-                       (content.empty() || std::fwrite(content.data(), content.size(), 1, file.get()) == 1) &&
-                       std::fclose(file.release()) == 0;
-  return written ? std::error_code() : std::error_code(errno, std::generic_category());
+  return errno_unless(file && write_whole(file.get(), content) && std::fclose(file.release()) == 0);
 }
 
 std::string unique_name() {
@@ -36,38 +26,49 @@ std::string unique_name() {
 
 std::string system_temp_folder() {
   std::string folder;
-  check(calls::find_temp_folder(folder), "use", "the folder for temporary files (TMPDIR or TEMP)");
+  check_call(calls::find_temp_folder(folder), "use", "the folder for temporary files (TMPDIR or TEMP)");
   return absolute_path(folder);
 }
 
 }  // namespace
 
+void check_call(const std::error_code& error, std::string_view action, const std::string& path) {
+  if (error) {
+    throw Error(fmt::format("cannot {} {}: {}", action, path, error.message()));
+  }
+}
+
+std::string aside_of(const std::string& path) {
+  return join_path(parent_of(path), unique_name());
+}
+
 void write_file(const std::string& path, std::string_view content) {
   if (kind_of(path) == FileKind::Other) {
-    check(put(path, "w", content), "write", path);
+    check_call(put(path, "w", content), "write", path);
     return;
   }
   const std::string target = real_path(absolute_path(path));
   make_folders(parent_of(target));
-  const std::string aside = join_path(parent_of(target), unique_name());
+  const std::string aside = aside_of(target);
   const Uninterrupted whole;
-  std::error_code error = put(aside, "w", content);
+  std::error_code error =
+      calls::create_file(aside, content, is_file(target) ? permissions_of(target) : std::nullopt);
   if (!error) {
-    error = calls::replace_keeping_permissions(aside, target);
+    error = calls::replace(aside, target);
   }
   if (error) {
     std::ignore = calls::remove_all(aside);
   }
-  check(error, "write", path);
+  check_call(error, "write", path);
 }
 
 void append_file(const std::string& path, std::string_view content) {
-  check(put(path, "a", content), "write", path);
+  check_call(put(path, "a", content), "write", path);
 }
 
 void make_folders(const std::string& path) {
   if (!is_folder(path)) {
-    check(calls::create_folders(path), "create", path);
+    check_call(calls::create_folders(path), "create", path);
   }
 }
 
@@ -76,28 +77,28 @@ void make_link(const std::string& link, const std::string& target) {
     return;
   }
   make_folders(parent_of(link));
-  const std::string aside = join_path(parent_of(link), unique_name());
-  check(calls::create_link(aside, target), "create", link);
+  const std::string aside = aside_of(link);
+  check_call(calls::create_link(aside, target), "create", link);
   rename_path(aside, link);
 }
 
 void make_executable(const std::string& path) {
-  check(calls::allow_running(path), "change", path);
+  check_call(calls::allow_running(path), "change", path);
 }
 
 void rename_path(const std::string& from, const std::string& to) {
-  check(calls::rename(from, to), "replace", to);
+  check_call(calls::rename(from, to), "replace", to);
 }
 
 void remove_path(const std::string& path) {
-  check(calls::remove_all(path), "remove", path);
+  check_call(calls::remove_all(path), "remove", path);
 }
 
 TempFolder::TempFolder() : TempFolder(system_temp_folder()) {}
 
 TempFolder::TempFolder(const std::string& parent) : path_(join_path(parent, unique_name())) {
   make_folders(path_);
-  check(calls::make_private(path_), "create", path_);
+  check_call(calls::make_private(path_), "create", path_);
   hold_interrupts();
 }
 

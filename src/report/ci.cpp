@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/credentials.h"
 #include "base/embedded.h"
 #include "base/json.h"
 #include "base/path.h"
@@ -48,8 +49,9 @@ std::string github_annotations(Findings findings) {
 std::string github_summary(std::string_view command, bool ok, std::string_view report) {
   constexpr std::size_t longest = 200000;  // GitHub drops a step's whole summary above 1 MiB
   std::string markdown = fmt::format("### gpubuild {}: {}\n\n", command, ok ? "passed" : "failed");
+  const std::string shown = without_credentials(report.substr(0, longest));
   // Nothing inside an indented block can end it.
-  for (std::string_view line : lines_of(trim(report.substr(0, longest)))) {
+  for (std::string_view line : lines_of(trim(shown))) {
     markdown += fmt::format("    {}\n", printable(line));
   }
   return markdown + (report.size() > longest ? "\nThe rest is in the step's log.\n\n" : "\n");
@@ -128,7 +130,7 @@ std::string sarif_document(const Findings& findings) {
     Json& result = run["results"].emplace_back();
     result["ruleId"] = finding.id.str();
     result["level"] = name_of(finding.severity);
-    result["message"]["text"] = plain_message(full_text(finding));
+    result["message"]["text"] = plain_message(without_credentials(full_text(finding)));
     Json& place = result["locations"].emplace_back()["physicalLocation"];
     place["artifactLocation"]["uri"] = uri_of(finding.file);
     place["region"]["startLine"] = std::max(finding.line, 1);

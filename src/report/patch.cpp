@@ -45,7 +45,9 @@ std::string patch_headline(const patch::PatchPlan& plan, const std::string& from
     return fmt::format("{} {} {}:\n", writes ? "Made" : "Would make", describe(plan), cause);
   }
   if (from.empty()) {
-    return fmt::format("Nothing to patch {}.\n", cause);
+    const bool skipped_some = has_finding(plan.findings, "source-file-skipped");
+    return fmt::format("Nothing to patch {}{}.\n", cause,
+                       skipped_some ? ", apart from what was skipped" : "");
   }
   return has_errors(plan.findings) ? "No file was changed.\n" : from + " is already applied.\n";
 }
@@ -85,7 +87,7 @@ std::string patch_document(bool ok, const patch::PatchPlan& plan, const Findings
 }
 
 std::string revert_document(const patch::Reverted& reverted) {
-  Json document = new_document(reverted.findings.empty());
+  Json document = new_document(!has_errors(reverted.findings));
   document["edits"] = Json::array();
   document["reverted"] = reverted.files;
   document["findings"] = findings_json(reverted.findings);

@@ -60,7 +60,7 @@ class Lexer {
     visit(text_.substr(code), false);
   }
 
-  std::vector<Token> run(Language language) {
+  std::vector<Token> run(Language language, Tables tables) {
     tokens_.reserve(text_.size() / 5);
     while (at_ < text_.size()) {
       while (peek() == ' ') {
@@ -70,12 +70,16 @@ class Lexer {
         continue;
       }
       start_ = at_;
+      const std::size_t count = tokens_.size();
       switch (language) {
         case Language::Cpp: cpp(); break;
         case Language::Python: python(); break;
         case Language::CMake: cmake(); break;
         case Language::Make:
         case Language::Shell: make(); break;
+      }
+      if (tables == Tables::Folded && tokens_.size() > count) {
+        fold_table();
       }
     }
     if (language == Language::Cpp ? place_ != TokenPlace::Code : language != Language::CMake) {
@@ -97,6 +101,44 @@ class Lexer {
                        .size = static_cast<std::uint32_t>(at_ - start_),
                        .kind = kind,
                        .place = place_});
+  }
+
+  // Rules look at a number such as 1L.
+  bool may_be_in_table(const Token& token) const {
+    const char last = text_[token.end() - 1];
+    return token.kind == TokenKind::Number ? last != 'L' && last != 'l'
+                                           : token.kind == TokenKind::Punct && token.size == 1 &&
+                                                 std::string_view(",+-{}[]()").contains(last);
+  }
+
+  // After each token. At a comma, the item before it joins the Number before that, or becomes one.
+  void fold_table() {
+    constexpr std::size_t kept = 1024;
+    constexpr std::size_t longest_item = 64;
+    const std::size_t comma = tokens_.size() - 1;
+    if (!may_be_in_table(tokens_[comma])) {
+      table_start_ = tokens_.size();
+    }
+    if (comma < table_start_ + kept + longest_item || spelling(comma) != ",") {
+      return;
+    }
+    std::size_t first = comma;
+    for (int depth = 0; depth > 0 || spelling(first - 1) != ","; --first) {
+      const char c = spelling(first - 1)[0];
+      depth += (c == '}' || c == ']' || c == ')' ? 1 : 0) - (c == '{' || c == '[' || c == '(' ? 1 : 0);
+      if (depth < 0 || comma - first == longest_item) {
+        return;
+      }
+    }
+    if (first == comma) {
+      return;
+    }
+    first -= tokens_[first - 2].kind == TokenKind::Number ? 2 : 0;
+    tokens_[first].size = tokens_[comma - 1].end() - tokens_[first].begin;
+    tokens_[first].kind = TokenKind::Number;
+    tokens_[first + 1] = tokens_[comma];
+    tokens_.resize(first + 2);
+    line_start_ = std::min(line_start_, first + 1);
   }
 
   void end_line() {
@@ -365,7 +407,8 @@ class Lexer {
   std::size_t at_;
   std::size_t start_ = 0;
   std::vector<Token> tokens_;
-  std::size_t line_start_ = 0;  // the first token of this line
+  std::size_t line_start_ = 0;   // the first token of this line
+  std::size_t table_start_ = 0;  // the first token of those that may be a table
   TokenPlace place_ = TokenPlace::Code;
   bool in_launch_ = false;
   int depth_ = 0;
@@ -403,8 +446,8 @@ std::optional<Language> language_of_file(std::string_view name) {
   return std::nullopt;
 }
 
-std::vector<Token> lex(std::string_view text, Language language) {
-  return Lexer(text).run(language);
+std::vector<Token> lex(std::string_view text, Language language, Tables tables) {
+  return Lexer(text).run(language, tables);
 }
 
 void skim(std::string_view text, Language language,

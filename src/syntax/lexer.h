@@ -32,9 +32,13 @@ struct Token {
   std::uint32_t end() const { return begin + size; }
 };
 
+// Folded: past its first thousand tokens, most of a table of plain numbers is one Number, since a token takes
+// many times the memory of its text.
+enum class Tables : bool { Whole, Folded };
+
 // Takes any bytes. What lies between tokens is white space, comments, line splices and a BOM. Only `begin`,
 // `size`, `kind` and `place` are set.
-std::vector<Token> lex(std::string_view text, Language language);
+std::vector<Token> lex(std::string_view text, Language language, Tables tables = Tables::Whole);
 
 // Much faster than lex: cuts C++ or Python into stretches of code and strings, leaving out the comments.
 void skim(std::string_view text, Language language,

@@ -27,7 +27,7 @@ int bracket_kind(std::string_view spelling) {
 }  // namespace
 
 Source::Source(std::string text, Language language, const PatchTarget& target)
-    : text_(std::move(text)), language_(language), tokens_(lex(text_, language)) {
+    : text_(std::move(text)), language_(language), tokens_(lex(text_, language, Tables::Folded)) {
   if (language == Language::Cpp) {
     too_deep_ = !keep_compiled_branches(text_, target, tokens_, branches_);
     pair_brackets();

@@ -1,7 +1,14 @@
+import bz2
+import gzip
+import io
+import json
+import lzma
 import random
 import re
 import subprocess
 import sys
+import zipfile
+import zlib
 
 import pytest
 from driver import PROGRAM, ROOT, ids, write
@@ -135,6 +142,61 @@ def test_a_pipe_an_empty_log_and_bad_names(gpubuild):
     assert explain(gpubuild, "")["first_error"] is None
     assert "did you mean gcc-too-new?" in gpubuild("explain", "gcc-to-new", code=2).stderr
     assert "directory" in gpubuild("explain", gpubuild.folder, code=2).stderr
+
+
+ERROR = 'k.cu(12): \x1b[01;31merror\x1b[m: identifier "THCudaCheck" is undefined\n'
+
+
+def zipped(content):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
+        writer.writestr("1_build.txt", content)
+    return archive.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("pack", "advice"),
+    [
+        (gzip.compress, "gzip -dc"),
+        (zipped, "unzip -p"),
+        (lzma.compress, "xz -dc"),
+        (bz2.compress, "bzip2 -dc"),
+        (lambda log: b"\x28\xb5\x2f\xfd" + log, "zstd -dc"),
+        (zlib.compress, "is binary"),
+        (lambda log: bytes(len(log)), "is binary"),
+    ],
+)
+def test_what_is_no_text_is_refused_with_advice(gpubuild, pack, advice):
+    packed = pack("".join(f"[{n}] {ERROR}" for n in range(100)).encode())
+    (gpubuild.folder / "build.log").write_bytes(packed)
+    assert advice in gpubuild.json("explain", "build.log", code=2)["error"]
+    piped = subprocess.run([PROGRAM, "explain", "-"], input=packed, capture_output=True, check=False)
+    assert (piped.returncode, advice in piped.stderr.decode()) == (2, True)
+
+
+@pytest.mark.parametrize("output", [{"text": ["ok\n", ERROR]}, {"text": ERROR}, {"traceback": [ERROR]}])
+def test_a_notebooks_output_is_read_and_its_code_is_not(gpubuild, output):
+    cell = {"cell_type": "code", "source": ["# error: no kernel image is available"], "outputs": [output]}
+    notebook = json.dumps({"cells": [cell]}, indent=1)
+    (finding,) = explain(gpubuild, notebook)["findings"]
+    assert (finding["id"], finding["file"], finding["line"]) == ("thc-removed", "k.cu", 12)
+    write(gpubuild.folder / "cut.ipynb", notebook[:-20])
+    assert "cut.ipynb" in gpubuild("explain", "cut.ipynb", code=2).stderr
+
+
+def test_json_lines_are_read_with_the_text_among_them(gpubuild):
+    first = json.dumps({"log": "ok\n", "stream": "stdout"}) + "\n"
+    for second in (json.dumps({"log": ERROR}), ERROR):
+        assert ids(explain(gpubuild, first + second)) == ["thc-removed"]
+
+
+def test_a_password_is_not_quoted_wherever_the_line_is_cut(gpubuild):
+    address = "https://me:QQQQQQQQQQQQ@example.com/x"
+    for gap in range(250, 310, 5):
+        filler = "." * gap
+        document = explain(gpubuild, f"{address} {filler} error: D8021 {filler} {address}\n")
+        assert "D8021" in document["first_error"]
+        assert "Q" not in json.dumps(document)
 
 
 def test_every_id_has_a_meaning_and_a_fix(gpubuild):

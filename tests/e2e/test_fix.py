@@ -149,3 +149,14 @@ def test_a_real_gcc_is_installed_beside_one_that_is_too_new(gpubuild, installed)
     document = gpubuild.json("doctor", *pins)
     assert document["proof"]["build"] == "passed"
     assert document["toolchain"]["host_compiler"]["path"].startswith(str(gpubuild.folder / "toolchains"))
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"], ["--redact", "-v"]])
+def test_a_submodules_password_is_never_shown(machine, flags):
+    machine.env["PATH"] += ":/usr/bin:/bin"
+    project = write(machine.folder / "p/.gitmodules", '[submodule "x"]\npath = x\nurl = ../x.git\n').parent
+    (project / "x").mkdir()
+    write(project / ".git/config", '[submodule "x"]\nurl = https://ci:s3cret@git.invalid/x.git\n')
+    result = machine("fix", project, *flags, code=1)
+    assert "https://***@git.invalid/x.git" in result.stdout
+    assert "s3cret" not in result.stdout + result.stderr

@@ -119,7 +119,9 @@ def test_modes_owners_and_links_are_kept(gpubuild, project, tmp_path):
     before = (project / "a.cpp").stat()
 
     findings = gpubuild.json("patch", project, *TARGET)["findings"]
-    assert [(f["id"], f["file"]) for f in findings] == [("source-file-skipped", "outer.cpp")]
+    assert [(f["id"], f["file"]) for f in findings] == [
+        ("source-file-skipped", name) for name in ("folder/shared.cpp", "outer.cpp")
+    ]
     assert outside.read_text() == OLD
     assert (project / "inner.cpp").is_symlink()
     assert (project / "inner.cpp").read_text() == NEW

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "base/arch.h"
+#include "base/credentials.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/quoting.h"
@@ -9,6 +10,31 @@
 
 namespace gpubuild {
 namespace {
+
+TEST(Credentials, AreHiddenInEveryFormOfAddress) {
+  for (const auto& [text, shown] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"from https://me:pw@host/x.git.", "from https://***@host/x.git."},
+           {"git+https://token@host/x@v1", "git+https://***@host/x@v1"},
+           {"https://me@corp.com:p@w@host", "https://***@host"},
+           {"https://me:a/b+c@host/x", "https://***@host/x"},
+           {"ssh://me:pw@host", "ssh://***@host"},
+           {R"({"a": "http://a:b@c\nhttp://d:e,f@g,http://h:i@j"})",
+            R"({"a": "http://***@c\nhttp://***@g,http://***@j"})"},
+           {"http_proxy=me:pw@proxy:3128", "http_proxy=me:***@proxy:3128"},
+           {"cut at https://me:passw", "cut at https://***"},
+           {"https://host/x?a=1&private_token=abc&b=2", "https://host/x?a=1&private_token=***&b=2"}}) {
+    EXPECT_EQ(without_credentials(text), shown);
+  }
+}
+
+TEST(Credentials, AreNotSeenInWhatOnlyLooksLikeThem) {
+  for (const char* text :
+       {"ssh://git@host:22/x", "git@github.com:a/b.git", "https://host:8080/a@b", "http://[::1]:80",
+        "tcp://{host}:{port}", "file:///C:/a@b", "cuda:12.4@sha256:0a1b", "std::cout@GLIBCXX_3.4",
+        "a.so:f@GLIBC_2.14", "mailto:me@example.com", "@@ -1 +1 @@", "Author: <me@example.com>"}) {
+    EXPECT_EQ(without_credentials(text), text);
+  }
+}
 
 TEST(Version, ComparesAsNumbers) {
   EXPECT_LT((Version{12, 9}), (Version{12, 10}));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/error.h"
 #include "base/lists.h"
@@ -103,7 +104,10 @@ class DiffPlanner {
         refuse(*target, "the diff renames a file to this one, which exists");
         return;
       }
-      std::swap(target->after, change_of(diff.old_path).after);
+      FileChange& source = change_of(diff.old_path);
+      std::swap(target->after, source.after);
+      target->permissions = source.permissions ? std::exchange(source.permissions, std::nullopt)
+                                               : permissions_of(join_path(project_, source.path));
       plan_.edits.push_back({target->path, 1, "diff"});
     }
     if (diff.sets_mode) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "platform/files.h"
 #include "platform/native.h"
@@ -126,15 +127,30 @@ std::error_code rename(const std::string& from, const std::string& to) {
   return error;
 }
 
-std::error_code replace_keeping_permissions(const std::string& from, const std::string& to) {
-  std::error_code error;
-  if (struct stat info = {}; stat(to.c_str(), &info) == 0 && S_ISREG(info.st_mode)) {
-    // So that root, as in a container, does not take a user's file. Others cannot give one away, and need
-    // not.
-    [[maybe_unused]] const int refused = chown(from.c_str(), info.st_uid, info.st_gid);
-    fs::permissions(from, fs::status(to, error).permissions(), error);
+std::error_code replace(const std::string& from, const std::string& to) {
+  return rename(from, to);
+}
+
+std::error_code flush(const Strings& paths) {
+  // syncfs waits for other programs' writes too, which is still quicker than a long row of fsyncs.
+  constexpr std::size_t most_one_by_one = 32;
+  std::set<dev_t> flushed;
+  for (const std::string& path : paths) {
+    struct stat info = {};
+    if (stat(path.c_str(), &info) == 0 && flushed.contains(info.st_dev)) {
+      continue;
+    }
+    const StdioFile file = open_file(path, "r");
+    const bool at_once = paths.size() > most_one_by_one;
+    // EINVAL: the file system has no way to, as some that are shared with a container's host.
+    if (!file || ((at_once ? syncfs : fsync)(fileno(file.get())) != 0 && errno != EINVAL)) {
+      return errno_unless(false);
+    }
+    if (at_once) {
+      flushed.insert(info.st_dev);
+    }
   }
-  return error ? error : rename(from, to);
+  return {};
 }
 
 std::error_code remove_all(const std::string& path) {

@@ -13,14 +13,8 @@
 namespace gpubuild {
 namespace {
 
-using Handle = std::unique_ptr<void, decltype(&CloseHandle)>;
-
-// Only to ask about the file. Links are followed unless the flags say otherwise.
-Handle open_to_ask(const std::string& path, DWORD flags = 0) {
-  HANDLE handle = CreateFileW(native_path(path).c_str(), FILE_READ_ATTRIBUTES,
-                              FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr, OPEN_EXISTING,
-                              FILE_FLAG_BACKUP_SEMANTICS | flags, nullptr);
-  return {handle == INVALID_HANDLE_VALUE ? nullptr : handle, CloseHandle};
+FileHandle open_to_ask(const std::string& path, DWORD flags = 0) {
+  return open_handle(path, FILE_READ_ATTRIBUTES, flags);
 }
 
 // Symbolic links and junctions stand for another name. OneDrive's files and the Store's aliases do not.
@@ -45,6 +39,13 @@ std::string filled_by(const Fill& fill) {
 
 }  // namespace
 
+FileHandle open_handle(const std::string& path, unsigned long access, unsigned long flags) {
+  HANDLE handle =
+      CreateFileW(native_path(path).c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                  nullptr, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS | flags, nullptr);
+  return {handle == INVALID_HANDLE_VALUE ? nullptr : handle, CloseHandle};
+}
+
 FileKind kind_of(const std::string& path) {
   if (absolute_path(path).starts_with(R"(\\.\)")) {
     return FileKind::Other;  // NUL, CON or a pipe
@@ -58,7 +59,7 @@ FileKind kind_of(const std::string& path) {
 }
 
 bool is_link(const std::string& path) {
-  const Handle file = open_to_ask(path, FILE_FLAG_OPEN_REPARSE_POINT);
+  const FileHandle file = open_to_ask(path, FILE_FLAG_OPEN_REPARSE_POINT);
   FILE_ATTRIBUTE_TAG_INFO info = {};
   return file && GetFileInformationByHandleEx(file.get(), FileAttributeTagInfo, &info, sizeof info) &&
          kind_from(info.FileAttributes, info.ReparseTag) == FileKind::Link;
@@ -99,7 +100,7 @@ std::string absolute_path(const std::string& path) {
 }
 
 std::string real_path(const std::string& path) {
-  const Handle file = open_to_ask(path);
+  const FileHandle file = open_to_ask(path);
   if (!file) {
     return path;
   }
@@ -115,7 +116,7 @@ std::string link_target(const std::string& path) {
 }
 
 std::string file_stamp(const std::string& path) {
-  const Handle file = open_to_ask(path);
+  const FileHandle file = open_to_ask(path);
   FILE_BASIC_INFO times = {};
   BY_HANDLE_FILE_INFORMATION info = {};
   if (!file || !GetFileInformationByHandleEx(file.get(), FileBasicInfo, &times, sizeof times) ||
@@ -127,7 +128,7 @@ std::string file_stamp(const std::string& path) {
 }
 
 std::optional<std::uint64_t> file_size(const std::string& path) {
-  const Handle file = is_file(path) ? open_to_ask(path) : Handle(nullptr, CloseHandle);
+  const FileHandle file = is_file(path) ? open_to_ask(path) : FileHandle(nullptr, CloseHandle);
   LARGE_INTEGER size = {};
   return file && GetFileSizeEx(file.get(), &size) ? std::optional(static_cast<std::uint64_t>(size.QuadPart))
                                                   : std::nullopt;

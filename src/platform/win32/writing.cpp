@@ -1,7 +1,9 @@
 #include <windows.h>
 
+#include <algorithm>
 #include <array>
 
+#include "base/parallel.h"
 #include "base/path.h"
 #include "platform/files.h"
 #include "platform/native.h"
@@ -60,13 +62,32 @@ std::error_code rename(const std::string& from, const std::string& to) {
   }
 }
 
-std::error_code replace_keeping_permissions(const std::string& from, const std::string& to) {
+std::error_code replace(const std::string& from, const std::string& to) {
   const DWORD attributes = make_writable(native_path(to));
   const std::error_code error = rename(from, to);
-  if (attributes != INVALID_FILE_ATTRIBUTES) {
+  if (error && attributes != INVALID_FILE_ATTRIBUTES) {
     SetFileAttributesW(native_path(to).c_str(), attributes);
   }
   return error;
+}
+
+std::error_code flush(const Strings& paths) {
+  // Only an administrator can flush a volume. Flushes that wait together share the disk's.
+  constexpr std::size_t at_once = 16;
+  std::vector<std::error_code> errors(paths.size());
+  parallel_for(paths.size(), at_once, [&](std::size_t index) {
+    const std::wstring native = native_path(paths[index]);
+    const DWORD attributes = make_writable(native);
+    const FileHandle file = open_handle(paths[index], FILE_APPEND_DATA);
+    // Not every file system flushes a folder.
+    errors[index] =
+        error_unless((file && FlushFileBuffers(file.get())) || (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0);
+    if ((attributes & FILE_ATTRIBUTE_READONLY) != 0) {
+      SetFileAttributesW(native.c_str(), attributes);
+    }
+  });
+  const auto failed = std::ranges::find_if(errors, &std::error_code::value);
+  return failed == errors.end() ? std::error_code() : *failed;
 }
 
 std::error_code remove_all(const std::string& path) {
