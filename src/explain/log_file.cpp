@@ -38,10 +38,14 @@ void refuse_packed(const std::string& path, const std::string& name, std::string
   }
 }
 
-// How much of the input no tool would print. NUL does not count: it is half of UTF-16.
+// How much of the input's start no tool would print. NUL does not count: it is half of UTF-16.
 class Noise {
  public:
   void add(std::string_view piece) {
+    constexpr std::uint64_t enough = 1 << 20;
+    if (size_ >= enough) {
+      return;
+    }
     is_document_ = is_document_ || (size_ == 0 && piece.starts_with("%PDF-"));
     size_ += piece.size();
     std::uint32_t nuls = 0;

@@ -39,13 +39,12 @@ std::string lines_around(std::string_view text, std::size_t first, std::size_t l
   }
   std::size_t start = std::max(line_start, first - std::min(first, context));
   std::size_t end = std::min(line_end, last + context);
-  // Not within a word: what is left of an address would not show where its password is.
-  while (start > line_start && start < first && !is_space(text[start - 1])) {
-    ++start;
-  }
-  while (end < line_end && end > last + 1 && !is_space(text[end])) {
-    --end;
-  }
+  // What a cut leaves of an address would not show where its password is.
+  const std::string_view first_word = before(text.substr(start, first - start), " ");
+  start += start > line_start ? first_word.rfind('@') + 1 : 0;
+  const std::string_view following = text.substr(last, end - last);
+  const std::size_t address = following.find("://", following.rfind(' ') + 1);
+  end = end < line_end && address != std::string_view::npos ? last + address : end;
   Strings lines;
   for (const std::string_view line : lines_of(text.substr(start, end - start))) {
     if (lines.size() == most_quoted_lines) {
