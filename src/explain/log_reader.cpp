@@ -37,8 +37,14 @@ std::string lines_around(std::string_view text, std::size_t first, std::size_t l
   for (int more = 0; more < 2 && line_end < text.size() && text[line_end - 1] == ':'; ++more) {
     line_end = std::min(text.find('\n', line_end + 1), text.size());
   }
-  const std::size_t start = std::max(line_start, first - std::min(first, context));
-  const std::size_t end = std::min(line_end, last + context);
+  std::size_t start = std::max(line_start, first - std::min(first, context));
+  std::size_t end = std::min(line_end, last + context);
+  // What a cut leaves of an address would not show where its password is.
+  const std::string_view first_word = before(text.substr(start, first - start), " ");
+  start += start > line_start ? first_word.rfind('@') + 1 : 0;
+  const std::string_view following = text.substr(last, end - last);
+  const std::size_t address = following.find("://", following.rfind(' ') + 1);
+  end = end < line_end && address != std::string_view::npos ? last + address : end;
   Strings lines;
   for (const std::string_view line : lines_of(text.substr(start, end - start))) {
     if (lines.size() == most_quoted_lines) {

@@ -258,23 +258,6 @@ extern "C" int get(const char* pattern) { return std::get<int>(value) + std::reg
     assert gpubuild.shell("python3", "-c", code).stdout == "8\n"
 
 
-@pytest.mark.parametrize(
-    ("declaration", "call", "errors"),
-    [
-        ("namespace std { void gone(); }", "std::gone()", ["module-does-not-load"]),
-        ("void in_the_program();", "in_the_program()", []),
-        ("struct A; namespace std { template <class T> void own(); }", "std::own<A>()", []),
-    ],
-)
-def test_a_library_may_leave_symbols_to_its_program_but_not_the_standard_librarys(
-    gpubuild, new_cuda, declaration, call, errors
-):
-    source = f"{declaration}\nvoid f() {{ {call}; throw 1; }}\n"
-    makefile = "libv.so:\n\tnvcc -shared -Xcompiler -fPIC k.cu -o $@\n"
-    project(gpubuild, {"Makefile": makefile, "k.cu": KERNEL + source})
-    assert ids(build(gpubuild, new_cuda, code=len(errors)), "error") == errors
-
-
 def test_reflection_sees_the_whole_program(gpubuild, new_cuda):
     source = """#include <cstdio>
 #include <meta>

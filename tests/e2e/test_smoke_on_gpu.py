@@ -119,3 +119,16 @@ def test_patched_device_code_gives_the_cpus_results(gpu, name):
     write(gpu.folder / name / "k.cu", (ROOT / f"tests/data/{name}.cu").read_text())
     gpu("build", name, "--quick", "--", "nvcc", "-arch=native", "k.cu", "-o", "k")
     assert gpu.shell(gpu.folder / name / "k").stdout == "0 wrong\n"
+
+
+@pytest.mark.parametrize(
+    ("instruction", "errors"), [("exit;", []), ("no_such_instruction;", ["device-code-does-not-load"])]
+)
+def test_the_driver_is_asked_to_load_what_was_built(gpu, instruction, errors):
+    """nvcc does not assemble what it is told to keep as PTX alone, so only the driver can find the fault."""
+    source = f'__global__ void k() {{ asm("{instruction}"); }}\nint main() {{ k<<<1, 1>>>(); }}\n'
+    folder = write(gpu.folder / f"loading{len(errors)}/k.cu", source).parent
+    command = ["nvcc", "-arch=compute_75", "k.cu", "-o", "k"]
+    document = gpu.json("build", folder, "--quick", "--", *command, code=len(errors))
+    assert ids(document, "error") == errors
+    assert ("the driver loads it" in str(document["steps"])) == (not errors)

@@ -67,12 +67,6 @@ kernel.o: kernel.cu
 MAIN = '#include <cstdio>\n#include "value.h"\nint main() { std::printf("%d", VALUE); }\n'
 
 
-def age(folder):
-    """The cache takes no file that may still be being written."""
-    for path in folder.rglob("*"):
-        os.utime(path, (time.time() - 60,) * 2)
-
-
 def make_project(folder, **files):
     shutil.rmtree(folder, ignore_errors=True)
     texts = {
@@ -83,7 +77,6 @@ def make_project(folder, **files):
     }
     for name, text in (texts | files).items():
         write(folder / name, text)
-    age(folder)
     return folder
 
 
@@ -111,7 +104,6 @@ def test_a_pytorch_extension_is_the_same_program_and_then_comes_from_the_cache(g
         shutil.rmtree(project, ignore_errors=True)
         for name, text in (sources | {"setup.py": TORCH_SETUP}).items():
             write(project / name, text)
-        age(project)
 
     check_out()
     assert compiled(gpubuild, project, "--plain") == ""
@@ -173,7 +165,6 @@ def test_the_cache_sees_every_change(gpubuild):
     probing = '#if __has_include("optional.h")\n#define VALUE 8\n#else\n#define VALUE 7\n#endif\n'
 
     def result(files, *arguments, **variables):
-        age(system.parent)
         summary = compiled(gpubuild, make_project(project, **files), *arguments, **variables)
         return gpubuild.shell(project / "program").stdout, summary == "2 files from the cache; "
 
@@ -195,8 +186,9 @@ def test_the_cache_sees_every_change(gpubuild):
     ) == ("9", False)
     assert result({"value.h": probing}) == ("7", False)
     assert result({"value.h": probing, "first/optional.h": ""}) == ("8", False)
-    for _ in range(2):
-        assert result({"value.h": "#define VALUE int(sizeof __TIME__)\n"}) == ("9", False)
+    for year, seconds in (("1971", 4e7), ("2001", 1e9)):
+        dated = {"value.h": "#include <cstdlib>\n#define VALUE atoi(__DATE__ + 7)\n"}
+        assert result(dated, SOURCE_DATE_EPOCH=int(seconds))[0] == year
 
 
 def test_the_cache_keeps_to_its_limit(gpubuild):
