@@ -26,6 +26,7 @@ BuildDriver driver_of(const ProjectBuild& build) {
   static const std::map<std::string_view, BuildDriver> drivers{
 #define GPUBUILD_SYSTEM(name) {#name, name##_driver()},
 #include "build_systems.inc"
+#include "patch/journal.h"
 #undef GPUBUILD_SYSTEM
   };
   return drivers.at(build.system->name);
@@ -144,6 +145,7 @@ class Builder {
     attempt.result = request_.command.empty()
                          ? driver.build(job, log_)
                          : log_.run(command_from(request_.command, job.environment, project_.folder));
+    patch::Journal::keep_safe(project_.folder);
     const BuildRecord::Made made = record.take_results(
         binaries(job, driver), attempt.speed_ups ? attempt.speed_ups->headers_read() : Strings(), driver.notices);
     attempt.products = made.products;
@@ -347,6 +349,7 @@ StepsReport build(const BuildRequest& request, const std::function<void(const Fi
     add_job();
   }
   Builder(request, std::move(jobs), Repairs(diagnosis.patches), report).build_all();
+  give_state_to_owner(project.folder);
   return report;
 }
 

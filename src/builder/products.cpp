@@ -16,7 +16,7 @@ namespace {
 // Not file_stamp, which the driver for Make changes on files that it leaves as they were.
 void add_if_binary(const std::string& file, const BuildJob& job, BinaryStamps& stamps) {
   if (const std::string path = job.path_of(file); path.ends_with(".whl") || is_library_or_program(path)) {
-    stamps[file] = fmt::format("{} {}", time_written(path), file_size(path).value_or(0));
+    stamps[file] = fmt::format("{} {}", time_written_text(path), file_size(path).value_or(0));
   }
 }
 
@@ -47,7 +47,13 @@ BinaryStamps installed_binaries(const BuildJob& job) {
         add_if_binary(absolute_path(join_path(site, before(line, ","))), job, stamps);
       }
     }
-    // `setup.py install` makes these.
+    // `setup.py install` makes these two kinds.
+    for (const std::string& list : find_paths(site, "*.egg-info/installed-files.txt")) {
+      const std::string text = try_read(list).value_or("");
+      for (const std::string_view line : lines_of(text)) {
+        add_if_binary(absolute_path(join_path(parent_of(list), line)), job, stamps);
+      }
+    }
     for (const std::string& egg : find_paths(site, "*.egg")) {
       for (const std::string& file : project_files(egg)) {
         add_if_binary(join_path(egg, file), job, stamps);

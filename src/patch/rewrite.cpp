@@ -11,6 +11,7 @@
 #include "base/path.h"
 #include "patch/job.h"
 #include "syntax/structure.h"
+#include "patch/unbuilt.h"
 
 namespace gpubuild::patch {
 namespace {
@@ -82,7 +83,7 @@ class FileRewrite {
       step.rewriter(job);
     }
     const bool acts = !(job.editor.empty() && job.reported.empty()) && conditions_hold(step) &&
-                      !shadows_an_import(step) && job.may_edit(has_evidence_nearby(step));
+                      !shadows_an_import(step) && job.may_edit(has_evidence_nearby(step) && !is_surely_unbuilt(file_, tree_));
     met_doubt_ = met_doubt_ || (job.met_doubt && !job.takes_possible);
     if (!acts) {
       return false;

@@ -36,6 +36,7 @@ class Tree {
  public:
   Tree(std::string folder, const Strings& exclude, const PatchTarget& target, const Keywords& keywords);
 
+  const std::string& folder() const { return folder_; }
   const std::vector<TreeFile>& files() const { return files_; }
   // The files and folders that could not be read.
   const Findings& findings() const { return findings_; }

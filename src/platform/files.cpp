@@ -112,6 +112,11 @@ FileTime time_written(const std::string& path) {
   return error ? std::numeric_limits<FileTime>::min() : nanoseconds_of(time);
 }
 
+std::string time_written_text(const std::string& path) {
+  std::error_code ignored;
+  return std::to_string(fs::last_write_time(to_native(path), ignored).time_since_epoch().count());
+}
+
 FileTime long_ago() {
   const auto since_1970 = std::chrono::system_clock::now().time_since_epoch();
   return file_time_now() - std::chrono::nanoseconds(since_1970 - std::chrono::seconds(2)).count();

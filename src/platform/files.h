@@ -58,6 +58,8 @@ using FileTime = std::int64_t;  // in nanoseconds; comparable only within one pr
 FileTime file_time_now();
 // The earliest time there is, for a missing file.
 FileTime time_written(const std::string& path);
+// As text that another process can compare.
+std::string time_written_text(const std::string& path);
 // Before any file that a build could depend on.
 FileTime long_ago();
 // If that is allowed.

@@ -153,7 +153,7 @@ void mend_arch_lists(Job& job, bool whole) {
         std::ranges::any_of(std::views::iota(match.span.last, source.size()), [&](int i) {
           return source.content(i) == "TORCH_CUDA_ARCH_LIST" && source[i + 1] == "]" && source[i + 2] != "=";
         });
-    if (whole && !is_read_later &&
+    if (whole && !is_read_later && !source.text().contains("${" + name + "}") &&
         (kept.empty() ||
          (source[match.span].contains("TORCH_CUDA_ARCH_LIST") && !has_suffix(source[list])))) {
       job.editor.remove(match.span);
@@ -254,7 +254,10 @@ void remove_dropped_arch_flags(Job& job) {
     if (is_in_table(source, token) || !job.admits({.span = {token, token + 1}})) {
       continue;
     }
-    if (std::ranges::any_of(unit, [&](const ArchFlag& flag) { return words[flag.last].is_cut; })) {
+    // A cubin is for one architecture, which its name or its loader may tell.
+    const std::string_view line = source[Span{first_of_line(source, token), source.line_end(token)}];
+    if (std::ranges::any_of(unit, [&](const ArchFlag& flag) { return words[flag.last].is_cut; }) ||
+        (source.language() == Language::Make && line.contains("-cubin"))) {
       job.report({token, token + 1});
       continue;
     }
@@ -288,7 +291,7 @@ void add_ptx_to_arch_flags(Job& job) {
   constexpr int hopper = 90;
   const std::vector<ScriptWord> words = script_words(job.source);
   const std::vector<ArchFlag> flags = arch_flags(words);
-  if (flags.empty() ||
+  if (flags.empty() || job.source.text().contains("cubin") ||
       std::ranges::any_of(flags, [](const ArchFlag& flag) { return flag.has_ptx || flag.archs.empty(); })) {
     return;
   }

@@ -32,14 +32,24 @@ bool is_stable(const Source& source, Span device, int query, int use) {
   if (device.size() != 1 || use > source.partner(scope)) {
     return false;
   }
-  return std::ranges::none_of(uses_of(source, source[device], {device.last, use}), [&](int i) {
+  // In a loop, what follows the use also comes before it.
+  int end = use;
+  while (source.parent(end) > scope) {
+    end = source.parent(end);
+  }
+  const bool may_repeat = source.is_any(statement_start(source, end), {"for", "while", "do", "if", "else"});
+  while (may_repeat && end < source.partner(scope) && source[end] != ";" && source[end - 1] != "}") {
+    end = source.next(end);
+  }
+  return std::ranges::none_of(uses_of(source, source[device], {device.last, std::max(use, end)}), [&](int i) {
     // A function of the project's may take it by reference.
     const std::string_view callee = source[source.parent(i) - 1];
     const bool is_handed_over = source.is_any(i - 1, {"(", ","}) && source.is_any(i + 1, {")", ","}) &&
                                 !callee.starts_with("cu") && !callee.contains("printf") &&
                                 callee != "device_attribute";
+    const bool is_declared_again = source.is_word(i - 1) && !source.is_any(i - 1, {"return", "else"});
     return source.is_word(i) &&
-           (is_handed_over || is_written(source, i) || source.is_any(i - 1, {"&", "++", "--"}));
+           (is_handed_over || is_declared_again || is_written(source, i) || source.is_any(i - 1, {"&", "++", "--"}));
   });
 }
 
@@ -84,7 +94,9 @@ void query_device_property(Job& job) {
     }
     const int query = properties_query(source, source[variable], field);
     const Span device{query + 5, source.partner(query + 1)};
-    if (query < 0 || is_qualified(source, variable) || !is_stable(source, device, query, field) ||
+    const bool hides_helper = std::ranges::any_of(source.places_of("device_attribute"),
+                                                  [&](int i) { return source[i + 1] != "("; });
+    if (query < 0 || hides_helper || is_qualified(source, variable) || !is_stable(source, device, query, field) ||
         !is_filled_only_by(source, query) ||
         std::ranges::any_of(
             source.places_of(source[field]),

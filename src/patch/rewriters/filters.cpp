@@ -110,7 +110,8 @@ bool is_listed_under(const Source& source, int item, std::initializer_list<std::
 
 // Whether the object of the method is no variable that the file gives another type than a tensor's.
 bool may_be_tensor(const Source& source, const Match& match) {
-  const int object = match.focus.first - 2;
+  const auto named = match.captures.find("tensor");
+  const int object = named == match.captures.end() ? match.focus.first - 2 : named->second.last - 1;
   const std::vector<int>& places = source.places_of(source[object]);
   const auto use = std::ranges::lower_bound(places, object);
   constexpr int farthest = 256;
@@ -157,6 +158,22 @@ bool is_bare_nvcc_flag(const Source& source, const Match& match) {
          previous != "--compiler-options" && !source.content(word).contains(" ");
 }
 
+// As against the words of a command that the script runs itself.
+bool may_reach_torch(const Source& source, const Match& match) {
+  for (int open = source.parent(match.span.first); open >= 0; open = source.parent(open)) {
+    if (source.is_any(open - 1, {"check_call", "check_output", "call", "run", "Popen", "system"}) ||
+        (source[open] == "[" && ends_with_any(source.content(open + 1), {"g++", "gcc", "clang++", "nvcc"}))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool is_whole_macro(const Source& source, const Match& match) {
+  return source.token(match.span.first).place == TokenPlace::Macro && source.is_end(match.span.last) &&
+         source.token(match.span.first - 1).place == TokenPlace::Directive;
+}
+
 }  // namespace
 
 const std::map<std::string_view, MatchFilter>& match_filters() {
@@ -182,6 +199,8 @@ const std::map<std::string_view, MatchFilter>& match_filters() {
       {"only-mention", is_only_mention},
       {"untested", is_name_untested},
       {"tensor", may_be_tensor},
+      {"torch-flags", may_reach_torch},
+      {"whole-macro", is_whole_macro},
       {"unguarded", [](S source, M match) { return !is_guarded(source, match.span.first); }},
       {"unused", is_name_unused},
   };

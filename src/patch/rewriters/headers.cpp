@@ -25,6 +25,21 @@ std::map<std::string, bool> headers_seen(const Job& job) {
   return headers;
 }
 
+// Where a library is included only under a condition, so must its further headers be.
+int place_for(const Source& source, std::string_view header, int use) {
+  const std::string library = std::string(before(header, "/")) + "/";
+  int place = use;
+  for (const int word : source.places_of("include")) {
+    if (word < use && source.content(word + 1).starts_with(library)) {
+      if (source.is_under_branch_of(use, word)) {
+        return use;
+      }
+      place = source.line_end(word);
+    }
+  }
+  return place;
+}
+
 }  // namespace
 
 void include_header_for_name(Job& job) {
@@ -32,7 +47,7 @@ void include_header_for_name(Job& job) {
   for (const Match& match : job.matches) {
     for (const auto& [names, header] : job.step.table) {
       if (!named.contains(header) && fits_any(names, job.source[match.span.last - 1])) {
-        job.editor.need_import("<" + header + ">", match.span.first);
+        job.editor.need_import("<" + header + ">", place_for(job.source, header, match.span.first));
       }
     }
   }

@@ -219,6 +219,28 @@ bool move_include_flags(Job& job, Paths& paths) {
   return true;
 }
 
+// Itself, or through one of the script's functions.
+bool uses_gpu(const Source& source, Span code, int depth = 0) {
+  constexpr int deepest = 3;
+  std::set<std::string_view> called;
+  for (int i = code.first; i < code.last; ++i) {
+    if (source.reads(i, {".", "cuda", "("}) ||
+        (source.reads(i, {"device", "="}) && source.content(i + 2).starts_with("cuda"))) {
+      return true;
+    }
+    if (source.is_word(i) && source[i + 1] == "(" && source[i - 1] != "def" && depth < deepest) {
+      called.insert(source[i]);
+    }
+  }
+  return mentions(source, code,
+                  {"FORCE_CUDA", "TORCH_CUDA_ARCH_LIST", "get_device_capability", "get_device_properties",
+                   "get_device_name", "current_device", "set_device"}) ||
+         std::ranges::any_of(source.places_of("def"), [&](int def) {
+           return called.contains(source[def + 1]) &&
+                  uses_gpu(source, rest_of_block(source, source.line_end(def)), depth + 1);
+         });
+}
+
 // Whether the answer of torch.cuda.is_available() at this token decides if the GPU is used.
 bool guards_gpu_use(const Source& source, int index, int depth = 0) {
   const int first = statement_start(source, index);
@@ -234,15 +256,7 @@ bool guards_gpu_use(const Source& source, int index, int depth = 0) {
       (source[first] != "return" && mentions(source, governed, {"return", "raise", "exit"}))) {
     governed.last = rest_of_block(source, first).last;
   }
-  for (int i = governed.first; i < governed.last; ++i) {
-    if (source.reads(i, {".", "cuda", "("}) ||
-        (source.reads(i, {"device", "="}) && source.content(i + 2).starts_with("cuda"))) {
-      return true;
-    }
-  }
-  if (mentions(source, governed,
-               {"FORCE_CUDA", "TORCH_CUDA_ARCH_LIST", "get_device_capability", "get_device_properties",
-                "get_device_name", "current_device", "set_device"})) {
+  if (uses_gpu(source, governed)) {
     return true;
   }
   const int opener = source.branch_at(first).opener;
@@ -324,7 +338,7 @@ void keep_exec_locals(Job& job) {
     while (function > 0 && source[source.branch(function).opener] != "def") {
       function = source.branch(function).parent;
     }
-    if (function <= 0 || !source.is_end(match.span.first - 1)) {
+    if (function <= 0) {
       continue;
     }
     const int body = source.line_end(source.branch(function).opener);
@@ -336,9 +350,13 @@ void keep_exec_locals(Job& job) {
     while (source[source.branch(outer).opener] == "with") {
       outer = source.branch(outer).parent;
     }
-    if (outer != function && !std::ranges::all_of(reads, [&](int read) {
-          return source.is_under_branch_of(read, match.span.first);
-        })) {
+    // A second exec may use what the first defined.
+    const bool is_alone = uses_of(source, "exec", rest_of_block(source, body)).size() == 1;
+    if (!reads.empty() && (!is_alone || !source.is_end(match.span.first - 1) ||
+                           (outer != function && !std::ranges::all_of(reads, [&](int read) {
+                              return source.is_under_branch_of(read, match.span.first);
+                            })))) {
+      job.report(match.span);
       continue;
     }
     if (!reads.empty()) {

@@ -68,12 +68,19 @@ bool is_meant_as_written(const Source& source, int word) {
          line.contains("$(if ");
 }
 
+// Make refuses a variable that leads back to itself.
+bool derives_cuda_home(const Source& source) {
+  return std::ranges::any_of(source.places_of("CUDA_HOME"), [&](int name) {
+    return source.is_any(name + 1, {"=", ":=", "?="}) && source[name + 2].starts_with('$');
+  });
+}
+
 void unpin_in_make(Job& job, int word, std::size_t begin, std::size_t end) {
   const Source& source = job.source;
   const bool is_value = source.is_any(word - 1, {"=", ":=", "?="}) && source.is_end(word + 1);
   if (is_value && source.is_any(word - 2, {"CUDA_HOME", "CUDA_PATH"})) {
     job.editor.replace(word - 1, "?=");
-  } else if (!source.is_any(word - 1, {"-d", "-e", "-f"}) && !is_meant_as_written(source, word)) {
+  } else if (!derives_cuda_home(source) && !source.is_any(word - 1, {"-d", "-e", "-f"}) && !is_meant_as_written(source, word)) {
     job.editor.replace_bytes(begin, end, "$(CUDA_HOME)");
     define_cuda_home(job, word, source.text().substr(begin, end - begin));
   }
@@ -101,7 +108,9 @@ void unpin_toolkit_path(Job& job) {
       unpin_in_python(job, word.token, begin, begin + root.size());
     } else if (source.language() == Language::Make) {
       unpin_in_make(job, word.token, begin, begin + root.size());
-    } else if (!command_of(source, word.token).starts_with("find_")) {
+    } else if (starts_with_any(command_of(source, word.token),
+                               {"set", "list", "add_", "include_", "link_", "target_", "cuda_", "get_filename"}) &&
+               !source[word.token].starts_with('[')) {
       job.editor.replace_bytes(begin, begin + root.size(), "${CUDA_HOME}");
       define_cuda_home(job, word.token, root);
     }

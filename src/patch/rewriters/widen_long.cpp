@@ -125,6 +125,14 @@ bool has_wide_overload(const Source& source, int word) {
   });
 }
 
+// As in `1L << 40`, where the suffix is there to give the result 64 bits.
+bool is_widening_literal(const Source& source, int index) {
+  const std::string text = to_lower(source[index]);
+  return source.token(index).kind == TokenKind::Number && source.token(index).place != TokenPlace::Directive &&
+         text.ends_with('l') && !ends_with_any(text, {"ll", "ul"}) && !text.contains('.') &&
+         source.is_any(index + 1, {"<<", "*"});
+}
+
 }  // namespace
 
 void widen_long(Job& job) {
@@ -138,6 +146,8 @@ void widen_long(Job& job) {
         !is_only_for_windows(source, i) && !has_wide_overload(source, i)) {
       job.editor.replace({i, source[i + 1] == "int" ? i + 2 : i + 1}, "int64_t");
       job.support(i);
+    } else if (is_widening_literal(source, i) && !is_only_for_windows(source, i)) {
+      job.editor.insert_after(i, source[i].substr(source[i].size() - 1));
     }
   }
 }
