@@ -89,14 +89,15 @@ std::string without_credentials(std::string_view text) {
     find_secrets(word, secrets);
   }
   std::string shown;
-  const char* copied = text.data();
+  std::size_t copied = 0;
   for (const std::string_view secret : secrets) {
-    if (!secret.empty() && secret.data() >= copied) {
-      shown.append(copied, secret.data()).append("***");
-      copied = secret.data() + secret.size();
+    const std::size_t at = secret.empty() ? no_place : static_cast<std::size_t>(secret.data() - text.data());
+    if (at != no_place && at >= copied) {
+      shown.append(text.substr(copied, at - copied)).append("***");
+      copied = at + secret.size();
     }
   }
-  return shown.append(copied, text.data() + text.size());
+  return shown.append(text.substr(copied));
 }
 
 }  // namespace gpubuild

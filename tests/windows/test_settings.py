@@ -1,6 +1,7 @@
 """How the settings reach each shell, and what they cost."""
 
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -205,6 +206,17 @@ def test_patch_repairs_and_reverts_a_file_beyond_260_characters(pc):
     assert file.read_bytes() == source.replace(b"AT_CHECK", b"TORCH_CHECK")
     pc.gpubuild("patch", "é", "--revert")
     assert file.read_bytes() == source
+
+
+def test_a_read_only_file_is_reverted_after_the_journal_is_removed(pc):
+    source = b"void f(int n) { AT_CHECK(n); }\r\n"
+    file = pc.write(r"C:\work\p\a.cpp", source)
+    file.chmod(0o444)
+    pc.gpubuild("patch", "p", "--cuda", "12.4", "--torch", "2.6")
+    assert b"TORCH_CHECK" in file.read_bytes()
+    shutil.rmtree(file.parent / ".gpubuild")
+    pc.gpubuild("patch", "p", "--revert")
+    assert (file.read_bytes(), file.stat().st_mode & 0o222) == (source, 0)
 
 
 def test_doctor_fails_a_toolchain_that_builds_nothing(pc):

@@ -65,10 +65,10 @@ bool may_list(const std::string& folder) {
 
 std::string folder_identity(const std::string& folder) {
   const FileHandle handle = open_handle(folder, FILE_READ_ATTRIBUTES);
+  // NTFS counts, within the index, how often it has been used.
   BY_HANDLE_FILE_INFORMATION info = {};
   return handle && GetFileInformationByHandle(handle.get(), &info)
-             ? fmt::format("{}.{} {}.{}", info.nFileIndexHigh, info.nFileIndexLow,
-                           info.ftCreationTime.dwHighDateTime, info.ftCreationTime.dwLowDateTime)
+             ? fmt::format("{}.{}", info.nFileIndexHigh, info.nFileIndexLow)
              : "";
 }
 
