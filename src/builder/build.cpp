@@ -27,6 +27,7 @@ BuildDriver driver_of(const ProjectBuild& build) {
 #define GPUBUILD_SYSTEM(name) {#name, name##_driver()},
 #include "build_systems.inc"
 #include "patch/journal.h"
+#include "platform/permissions.h"
 #undef GPUBUILD_SYSTEM
   };
   return drivers.at(build.system->name);
@@ -92,6 +93,17 @@ class Builder {
   // The second job, if there is one, has nvcc's older compiler for every file.
   Builder(const BuildRequest& request, std::vector<BuildJob> jobs, Repairs repairs, StepsReport& report)
       : request_(request), jobs_(std::move(jobs)), repairs_(std::move(repairs)), report_(report) {}
+
+  Builder(const Builder&) = delete;
+  Builder& operator=(const Builder&) = delete;
+
+  // After a build as root, the project's owner must be able to build too.
+  ~Builder() {
+    give_to_folders_owner(project_.path(".gpubuild"));
+    for (const ProjectBuild& build : project_.builds) {
+      give_to_folders_owner(project_.path(build.prefix() + output_folder));
+    }
+  }
 
   // One that fails does not stop the others.
   void build_all() {
@@ -349,7 +361,6 @@ StepsReport build(const BuildRequest& request, const std::function<void(const Fi
     add_job();
   }
   Builder(request, std::move(jobs), Repairs(diagnosis.patches), report).build_all();
-  give_state_to_owner(project.folder);
   return report;
 }
 

@@ -10,6 +10,7 @@
 #include "platform/log.h"
 #include "platform/writing.h"
 #include "project/folder.h"
+#include "base/credentials.h"
 
 namespace gpubuild {
 namespace {
@@ -58,11 +59,15 @@ ProcessResult BuildLog::run(Command command) {
 
 // A build's own clean step may remove the log's folder at any time.
 void BuildLog::write(std::string_view text) const {
-  append_file(prepared_state_path(project_, "build.log"), text);
+  append_file(prepared_state_path(project_, "build.log"), without_credentials(text));
 }
 
 void BuildLog::take_output(std::string_view output) {
-  write(output);
+  // In whole lines, or a password could be split.
+  unwritten_ += output;
+  const std::size_t whole = unwritten_.size() > longest_line ? unwritten_.size() : unwritten_.rfind('\n') + 1;
+  write(std::string_view(unwritten_).substr(0, whole));
+  unwritten_.erase(0, whole);
   reader_->feed(output);
   while (!output.empty()) {
     const std::string_view piece = before(output, "\n");

@@ -38,6 +38,7 @@ class BuildLog {
   std::string path_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::string partial_line_;
+  std::string unwritten_;
   std::optional<LogReader> reader_;
   LogFacts facts_;  // of the last command
   Strings complaints_;

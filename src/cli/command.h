@@ -32,6 +32,7 @@ struct Outcome {
   std::string output;
   std::optional<Findings> findings;  // for a CI system, from the commands that judge something
   std::string project;               // what their files are relative to
+  bool is_script = false;            // for a shell, which needs every value as it is
 };
 
 struct Flag {

@@ -102,7 +102,7 @@ int run_command_line(const Strings& arguments) {
           {parsed.command->name, outcome.exit_code == exit_ok, text, *outcome.findings, outcome.project},
           environment, shown);
     }
-    print(Stream::Out, shown(outcome.output));
+    (outcome.is_script ? print_exactly : print)(Stream::Out, shown(outcome.output));
     return outcome.exit_code;
   } catch (const std::exception& error) {
     log::error(std::string("gpubuild: ") + error.what());

@@ -33,11 +33,11 @@ void note_script(const std::string& path, std::string_view text, const std::set<
     return;
   }
   named.are_all_spelt_out &=
-      !contains_any(to_lower(text), {"glob", "wildcard", "listdir", "walk", "iterdir", "find ", "aux_source"});
+      !contains_any(to_lower(text), {"glob", "wildcard", "listdir", "walk", "iterdir", "find ", "aux_source", "$(shell ls"});
   for (const std::string_view word : split(text, " \t\r\n\"'()[]{}<>:;,=/\\")) {
     named.stems.emplace(before(word, "."));
-    if (has_source_suffix(word) && !word.starts_with("%.")) {
-      named.are_all_spelt_out &= sources.contains(std::string(word));
+    if (has_source_suffix(word)) {
+      named.are_all_spelt_out &= word.starts_with("%.") || sources.contains(std::string(word));
       named.folders.insert(path.substr(0, path.rfind('/') + 1));
     }
   }
@@ -72,7 +72,7 @@ bool is_surely_unbuilt(const TreeFile& file, const Tree& tree) {
   if (!has_source_suffix(file.path)) {
     return false;
   }
-  const auto& named = tree.remembered<NamedSources>(&tree.folder(), nullptr, [&] { return named_sources(tree); });
+  const auto& named = tree.remembered<NamedSources>(&tree, &tree.files(), [&] { return named_sources(tree); });
   return named.are_all_spelt_out && !named.stems.contains(before(file_name(file.path), ".")) &&
          std::ranges::any_of(named.folders, [&](const std::string& folder) { return file.path.starts_with(folder); });
 }

@@ -19,8 +19,11 @@ std::FILE* file_of(Stream stream) {
 }  // namespace
 
 void print(Stream stream, std::string_view text) {
-  const std::string shown = without_credentials(text);
-  if (!write_to_console(stream, shown) && !write_whole(file_of(stream), shown) && stream == Stream::Out) {
+  print_exactly(stream, without_credentials(text));
+}
+
+void print_exactly(Stream stream, std::string_view text) {
+  if (!write_to_console(stream, text) && !write_whole(file_of(stream), text) && stream == Stream::Out) {
     throw Error("cannot write to standard output");
   }
 }

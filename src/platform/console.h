@@ -10,6 +10,8 @@ enum class Stream { Out, Err };
 // Writes the bytes at once, as they are but for the passwords in addresses. Throws Error if stdout does not
 // take them.
 void print(Stream stream, std::string_view text);
+// With the passwords too, for text that a program will act on.
+void print_exactly(Stream stream, std::string_view text);
 // A terminal that understands colour sequences.
 bool is_terminal(Stream stream);
 // The text in the code page in which cmd reads batch files. Throws Error for a character that it lacks.

@@ -186,6 +186,13 @@ def test_a_build_may_clean_gpubuilds_folder_away(gpubuild):
     assert "cudaThreadSynchronize" in (folder / "k.cu").read_text()
 
 
+def test_no_password_reaches_the_log_or_the_report(gpubuild):
+    steps = "printf 'cloning https://me:hun'; sleep 0.2; echo 'ter2@example.invalid/x'; exit 3\n"
+    folder = project(gpubuild, {"k.cu": KERNEL, "make.sh": steps})
+    said = str(by_script(gpubuild, code=3)) + (folder / ".gpubuild/build.log").read_text()
+    assert said.count("https://***@example.invalid/x") == 2
+
+
 def test_a_killed_build_leaves_no_child(gpubuild):
     steps = "trap '' TERM; echo $$ > new; mv new pid; sleep 1000\n"
     folder = project(gpubuild, {"k.cu": KERNEL, "make.sh": steps})

@@ -170,8 +170,9 @@ bool may_reach_torch(const Source& source, const Match& match) {
 }
 
 bool is_whole_macro(const Source& source, const Match& match) {
-  return source.token(match.span.first).place == TokenPlace::Macro && source.is_end(match.span.last) &&
-         source.token(match.span.first - 1).place == TokenPlace::Directive;
+  const int last = match.span.first - 1;
+  const int name = source[last] == ")" ? source.partner(last) - 1 : last;
+  return source.reads(name - 2, {"#", "define"}) && source.is_end(match.span.last);
 }
 
 }  // namespace
