@@ -101,7 +101,7 @@ need_conda() {
 } >&2
 
 need_python_tools() {
-  need_venv tools pytest==9.2.0 pytest-xdist ruff==0.17.8 mypy==2.5.0 scikit-build-core==1.2.1 jsonschema pyyaml
+  need_venv tools pytest==9.2.0 pytest-xdist ruff==0.17.8 mypy==2.5.0 scikit-build-core==1.2.1 jsonschema pyyaml wheel
 }
 
 # Also the compiler of the Linux release, hence its old C library.

@@ -135,8 +135,8 @@ class Builder {
     return !request_.plain && request_.command.empty() && host_os == Os::Linux;
   }
 
-  BinaryStamps binaries(const BuildJob& job, const BuildDriver& driver) const {
-    BinaryStamps stamps = binaries_in_project(job, driver.builds_apart);
+  BinaryStamps binaries(const BuildJob& job, const BuildDriver& driver, const Inputs& inputs) const {
+    BinaryStamps stamps = binaries_in_project(job, driver.builds_apart, inputs.neighbours());
     if (!request_.command.empty()) {
       stamps.merge(installed_binaries(job));
     }
@@ -146,7 +146,8 @@ class Builder {
   void run(Attempt& attempt) {
     BuildJob& job = attempt.job;
     const BuildDriver driver = request_.command.empty() ? driver_of(job.build) : BuildDriver();
-    BuildRecord record(job, job.build.script + join(request_.command, " "), binaries(job, driver));
+    BuildRecord record(job, job.build.script + join(request_.command, " "), [&](const Inputs& inputs) { return binaries(job, driver, inputs); });
+    job.generated = record.untouched_generated_paths();
     job.is_outdated = record.is_outdated(driver.notices);
     if (job.is_outdated && driver.discard != nullptr) {
       driver.discard(job, record.earlier_products());
@@ -159,7 +160,7 @@ class Builder {
                          : log_.run(command_from(request_.command, job.environment, project_.folder));
     patch::Journal::keep_safe(project_.folder);
     const BuildRecord::Made made = record.take_results(
-        binaries(job, driver), attempt.speed_ups ? attempt.speed_ups->headers_read() : Strings(), driver.notices);
+        attempt.speed_ups ? attempt.speed_ups->headers_read() : Strings(), driver.notices);
     attempt.products = made.products;
     const Findings gaps = check_completeness(made, log_.complaints(), record.inputs(), job);
     record.set_consistent(starts_consistent || (attempt.result.ok() && gaps.empty()));

@@ -1,6 +1,9 @@
 #include "builder/inputs.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <utility>
 
 #include "base/hash.h"
 #include "base/lists.h"
@@ -54,12 +57,12 @@ std::string hash_of_file(const std::string& path) {
   return try_read(path, largest_input).transform(hash_of).value_or("");
 }
 
-Inputs::Inputs(const std::string& project) {
+Inputs::Inputs(const std::string& project) : project_(project) {
   Strings others;
   for (const std::string& file : project_files(project)) {
     const std::string name = file_name(file);
     if (language_of_file(name) == Language::Cpp || is_build_script(name)) {
-      read(file, try_read(join_path(project, file), largest_input).value_or(""));
+      read(file);
     } else {
       others.push_back(file);
     }
@@ -70,22 +73,87 @@ Inputs::Inputs(const std::string& project) {
       const std::string path = join_path(project, file);
       const bool is_named = is_included(file) || script_words_.contains(file_name(file));
       if (is_named && !try_read(path, 4096).value_or("").contains('\0') && file_size(path) > 0) {
-        read(file, try_read(path, largest_input).value_or(""));
+        read(file);
       }
       return is_named;
     });
   }
+  // A script may put the revision into the program.
+  if (script_words_.contains("git")) {
+    hashes_[".git/logs/HEAD"] = hash_of_file(join_path(project, ".git/logs/HEAD"));
+  }
+  follow_outside();
 }
 
-void Inputs::read(const std::string& file, std::string_view text) {
+// The toolchain's fingerprint stands for what is installed.
+void Inputs::note_outside(const std::string& path) {
+  constexpr std::size_t most_folders = 64;
+  const std::string whole = absolute_path(path);
+  if (is_within(whole, project_) || whole == parent_of(whole) || contains_any(whole, {"/site-packages/", "/cuda-"}) ||
+      starts_with_any(whole, {"/usr/bin", "/usr/include", "/usr/lib", "/usr/local/cuda", "/bin", "/dev", "/etc", "/proc", "/sys"})) {
+    return;
+  }
+  if (is_file(whole) && (whole.ends_with(".a") || !try_read(whole, 4096).value_or("").contains('\0'))) {
+    unread_.push_back(whole);
+  } else if (is_folder(whole) && outside_folders_.size() < most_folders) {
+    add_once(outside_folders_, whole);
+  }
+}
+
+void Inputs::follow_outside() {
+  for (std::size_t known = 0; known != hashes_.size() + outside_folders_.size();) {
+    known = hashes_.size() + outside_folders_.size();
+    for (const std::string& folder : Strings(outside_folders_)) {
+      for (const std::string& path : looked_up_) {
+        note_outside(folder + "/" + path);
+      }
+    }
+    for (const std::string& file : std::exchange(unread_, {})) {
+      if (!hashes_.contains(file)) {
+        read(file);
+      }
+    }
+  }
+}
+
+void Inputs::read_script(const std::string& file, std::string_view text) {
+  for (const std::string_view line : lines_of(text)) {
+    const bool probes = line.contains("$(shell") || starts_with_any(trim(line), {"if ", "try_compile"});
+    for (const std::string_view word : split(line, between_names)) {
+      script_words_.emplace(word);
+      if (probes) {
+        probed_words_.emplace(word);
+      }
+    }
+    for (std::string_view word : split(line, " \t\"'()[]{}$:;,=|&<>")) {
+      word.remove_prefix(starts_with_any(word, {"-I", "-L"}) ? 2 : 0);
+      if (word.starts_with("-l")) {
+        looked_up_.insert(fmt::format("lib{}.a", word.substr(2)));
+      } else if (starts_with_any(word, {"..", "/.."})) {
+        const std::string path = absolute_path(parent_of(file) + "/" + std::string(word));
+        note_outside(path);
+        for (const std::string& folder : {path, parent_of(path)}) {
+          if (!is_within(folder, project_) && is_folder(folder)) {
+            add_once(neighbours_, folder);
+          }
+        }
+      } else if (word.starts_with('/') && word.size() > 1) {
+        note_outside(std::string(word));
+        looked_up_.emplace(word.substr(1));  // it may follow a variable
+      }
+    }
+  }
+}
+
+void Inputs::read(const std::string& file) {
   const std::string name = file_name(file);
-  hashes_[file] = hash_of(text);
+  const std::string location = is_absolute(file) ? file : join_path(project_, file);
+  const std::string bytes = try_read(location, largest_input).value_or("");
+  const std::string_view text = name.ends_with(".a") ? std::string_view() : bytes;
+  hashes_[file] = hash_of(bytes);
   by_name_[name].push_back(file);
   if (language_of_file(name) != Language::Cpp && !is_included(file)) {
-    for (const std::string_view word :
-         split(text.substr(0, is_build_script(name) ? text.size() : largest_named_script), between_names)) {
-      script_words_.emplace(word);
-    }
+    read_script(location, text.substr(0, is_build_script(name) ? text.size() : largest_named_script));
     return;
   }
   for (std::size_t at = text.find("include"); at != std::string_view::npos; at = text.find("include", at + 1)) {
@@ -93,6 +161,10 @@ void Inputs::read(const std::string& file, std::string_view text) {
     const std::size_t open = line.find_first_of("\"<");
     if (open != std::string_view::npos && line.find_first_not_of("include_xt( \t") == open) {
       const std::string_view path = line.substr(open + 1, line.find_first_of("\">", open + 1) - open - 1);
+      looked_up_.emplace(path);
+      if (path.starts_with("..")) {
+        note_outside(join_path(parent_of(location), path));
+      }
       includes_[file].push_back(*included_names_.insert(file_name(path)).first);
     }
   }

@@ -45,11 +45,11 @@ bool lacks_library(std::string_view line) {
   return line.ends_with("=> not found") && !starts_with_any(trim(line), linking_facts().driver_libraries);
 }
 
-// cuInit, but not cudaMalloc or cublasCreate.
-bool is_drivers_symbol(std::string_view symbol) {
-  return std::ranges::any_of(linking_facts().driver_symbols, [&](const std::string& start) {
-    return symbol.starts_with(start) && symbol.size() > start.size() && symbol[start.size()] >= 'A' &&
-           symbol[start.size()] <= 'Z';
+// cuInit for "cu", but not cudaMalloc; PyList_New for "Py", but not PyramidDown.
+bool has_prefix_among(std::string_view symbol, const Strings& prefixes) {
+  return std::ranges::any_of(prefixes, [&](const std::string& prefix) {
+    const char next = symbol.size() > prefix.size() ? symbol[prefix.size()] : '_';
+    return symbol.starts_with(prefix) && (prefix.ends_with('_') || next < 'a' || next > 'z');
   });
 }
 
@@ -102,8 +102,8 @@ Findings check_linking(const Strings& files, const BuildJob& job) {
   const auto is_fault = [&](std::string_view line) {
     const std::string_view symbol = undefined_symbol(line);
     return lacks_library(line) || line.contains("' not found") ||
-           (!symbol.empty() && !defined.contains(symbol) && !is_drivers_symbol(symbol) &&
-            !starts_with_any(without_mangling(symbol), linking_facts().host_symbols));
+           (!symbol.empty() && !defined.contains(symbol) && !has_prefix_among(symbol, linking_facts().driver_symbols) &&
+            !has_prefix_among(without_mangling(symbol), linking_facts().host_symbols));
   };
   Findings findings;
   for (std::size_t i = 0; i < files.size(); ++i) {

@@ -83,7 +83,8 @@ void BuildLog::take_output(std::string_view output) {
 void BuildLog::take_line(std::string_view line) {
   log::detail(line);
   if (complaints_.size() < most_complaints &&
-      (contains_any(line, {": error", ": fatal error", "nvcc fatal", "ninja: build stopped"}) ||
+      (contains_any(line, {": error", ": fatal error", "nvcc fatal", "ptxas error", "ptxas fatal", "nvlink error", "nvlink fatal", "ninja: build stopped"}) ||
+       (line.contains(": *** ") && before(line, ":").contains("make") && !line.contains("clean")) ||
        (line.contains("building extension") && line.contains("failed")))) {
     complaints_.emplace_back(line.substr(0, 4 * longest_shown));
   }

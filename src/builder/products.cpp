@@ -15,16 +15,35 @@ namespace {
 
 // Not file_stamp, which the driver for Make changes on files that it leaves as they were.
 void add_if_binary(const std::string& file, const BuildJob& job, BinaryStamps& stamps) {
-  if (const std::string path = job.path_of(file); path.ends_with(".whl") || is_library_or_program(path)) {
+  if (const std::string path = job.path_of(file); path.ends_with(".whl") || is_object_file(path) || is_device_file(path) || is_library_or_program(path)) {
     stamps[file] = fmt::format("{} {}", time_written_text(path), file_size(path).value_or(0));
   }
 }
 
 }  // namespace
 
-BinaryStamps binaries_in_project(const BuildJob& job, bool builds_apart) {
+bool is_object_file(std::string_view path) {
+  return ends_with_any(path, {".o", ".obj"});
+}
+
+bool is_device_file(std::string_view path) {
+  return ends_with_any(path, {".ptx", ".cubin", ".fatbin"});
+}
+
+bool is_compilers_output(const std::string& path) {
+  // A mesh may be an .obj too.
+  const bool is_object = is_object_file(path) && try_read(path, 64).value_or("").contains('\0');
+  return !is_link(path) && (is_object || is_device_file(path) || is_library_or_program(path));
+}
+
+BinaryStamps binaries_in_project(const BuildJob& job, bool builds_apart, const Strings& neighbours) {
   BinaryStamps stamps;
-  for (const std::string& file : project_files(job.project.folder)) {
+  for (const std::string& folder : neighbours) {
+    for (const FolderEntry& entry : list_folder(folder)) {
+      add_if_binary(join_path(folder, entry.name), job, stamps);
+    }
+  }
+  for (const std::string& file : project_files(job.project.folder, Walk::IntoHiddenFolders)) {
     // setuptools copies what it makes there to its real place.
     if (!contains_any("/" + file, {"/build/lib.", "/build/temp."})) {
       add_if_binary(file, job, stamps);

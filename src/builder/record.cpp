@@ -22,13 +22,13 @@ BuildRecord::State parse_state(std::string_view text) {
   const auto take = [&] { return std::string(before(std::exchange(text, after(text, field_end)), field_end)); };
   BuildRecord::State state{.settings = take()};
   while (!text.empty()) {
-    const bool is_input = take() == "input";
+    const std::string kind = take();
     const std::string path = take();
     const BuildRecord::Product facts{take(), take()};
-    if (is_input) {
-      state.inputs[path] = facts.stamp;
-    } else {
+    if (kind == "product") {
       state.products[path] = facts;
+    } else {
+      (kind == "input" ? state.inputs : state.generated)[path] = facts.stamp;
     }
   }
   return state;
@@ -36,17 +36,17 @@ BuildRecord::State parse_state(std::string_view text) {
 
 }  // namespace
 
-BuildRecord::BuildRecord(const BuildJob& job, const std::string& name, BinaryStamps binaries)
+BuildRecord::BuildRecord(const BuildJob& job, const std::string& name, BinaryFinder find_binaries)
     : job_(job),
       name_("record-" + hash_of(name).substr(0, 8)),
-      before_(std::move(binaries)),
+      find_binaries_(std::move(find_binaries)),
       inputs_(job.project.folder),
       flags_(hash_of(fmt::format("{} {} {} {}", job.fingerprint, job.options, job.project.profile.options,
                                  inputs_.bearing_variables(job.environment)))) {
   const std::string path = state_path(job.project.folder, name_);
   last_ = parse_state(try_read(path).value_or(""));
   last_saved_ = time_written(path);
-  now_ = {hash_of(flags_ + job.scratch + file_stamp(own_program_path())), inputs_.hashes(), last_.products};
+  now_ = {hash_of(flags_ + job.scratch + file_stamp(own_program_path())), inputs_.hashes(), last_.generated, last_.products};
   for (const auto& [file, hash] : last_.inputs) {
     if (const std::string today = is_absolute(file) ? hash_of_file(file) : ""; !today.empty()) {
       now_.inputs[file] = today;
@@ -80,10 +80,23 @@ Strings BuildRecord::earlier_products() const {
   return {files.begin(), files.end()};
 }
 
+Strings BuildRecord::untouched_generated_paths() const {
+  Strings paths;
+  for (const auto& [file, hash] : last_.generated) {
+    if (const auto today = now_.inputs.find(file); today != now_.inputs.end() && today->second == hash) {
+      paths.push_back(job_.path_of(file));
+    }
+  }
+  return paths;
+}
+
 void BuildRecord::set_consistent(bool is_consistent) {
   std::string text = (is_consistent ? now_.settings : "") + std::string(field_end);
   for (const auto& [file, hash] : now_.inputs) {
     text += join({"input", file, hash, "", ""}, field_end);
+  }
+  for (const auto& [file, hash] : now_.generated) {
+    text += join({"generated", file, hash, "", ""}, field_end);
   }
   for (const auto& [file, product] : now_.products) {
     text += join({"product", file, product.stamp, product.sources, ""}, field_end);
@@ -91,53 +104,79 @@ void BuildRecord::set_consistent(bool is_consistent) {
   write_file(prepared_state_path(job_.project.folder, name_), text);
 }
 
-// One that names none of its sources, as when it is stripped, could come from any.
-std::string BuildRecord::digest_of(const std::string& product) const {
-  const std::set<std::string> sources =
-      inputs_.sources_of(try_read(job_.path_of(product), largest_binary).value_or(""));
-  std::string text = flags_;
-  for (const auto& [file, hash] : inputs_.hashes()) {
-    if (sources.empty() ? inputs_.is_source(file) || inputs_.is_included(file) : sources.contains(file)) {
-      text += file + hash;
-    }
-  }
-  return (sources.empty() ? "any " : "") + hash_of(text);
+std::set<std::string> BuildRecord::sources_of(const std::string& binary) const {
+  return inputs_.sources_of(try_read(job_.path_of(binary), largest_binary).value_or(""));
 }
 
-BuildRecord::Made BuildRecord::take_results(const BinaryStamps& binaries, const Strings& headers,
-                                            Notices notices) {
+// One that names none of its sources, as when it is stripped, could come from any.
+std::string BuildRecord::digest_of(const std::set<std::string>& sources) const {
+  static const Hashes none;
+  std::string text = flags_;
+  for (const std::string& file : sources) {
+    text += file + inputs_.hashes().at(file);
+  }
+  for (const auto& [file, hash] : sources.empty() ? inputs_.hashes() : none) {
+    text += inputs_.is_source(file) || inputs_.is_included(file) ? file + hash : "";
+  }
+  return hash_of(text);
+}
+
+BuildRecord::Made BuildRecord::take_results(const Strings& headers, Notices notices) {
   // What the build generated is an input of the next, and a source of these products.
   inputs_ = Inputs(job_.project.folder);
-  now_.inputs.insert(inputs_.hashes().begin(), inputs_.hashes().end());
+  const BinaryStamps binaries = find_binaries_(inputs_);
+  for (const auto& [file, hash] : inputs_.hashes()) {
+    const bool is_written_again = std::ranges::contains(job_.generated, job_.path_of(file));
+    if ((!now_.inputs.contains(file) || is_written_again) && !is_absolute(file)) {
+      now_.generated[file] = now_.inputs[file] = hash;
+    }
+    now_.inputs.try_emplace(file, hash);
+  }
   for (const std::string& header : headers) {
     const std::string& project = job_.project.folder;
     if (!is_within(header, project) || !now_.inputs.contains(header.substr(project.size() + 1))) {
       now_.inputs.try_emplace(header, hash_of_file(header));
     }
   }
-  const auto is_new = [&](const auto& binary) {
-    const auto old = before_.find(binary.first);
-    return old == before_.end() || old->second != binary.second;
-  };
-  const bool made_any = std::ranges::any_of(binaries, is_new);
   Made made;
   now_.products.clear();
-  for (const auto& binary : binaries) {
-    const auto& [file, stamp] = binary;
+  std::set<std::pair<std::string, std::set<std::string>>> made_now;  // each one's name and sources
+  std::set<std::string> linked_now;
+  Strings left;
+  for (const auto& [file, stamp] : binaries) {
     const auto last = last_.products.find(file);
-    if (is_new(binary)) {
-      now_.products[file] = {stamp, digest_of(file)};
-    } else if (last != last_.products.end() && last->second.stamp == stamp && notices != Notices::Sources) {
-      now_.products[file] = last->second;
-      const std::string digest = notices == Notices::Headers ? last->second.sources : digest_of(file);
-      if (digest != last->second.sources && (!made_any || !digest.starts_with("any "))) {
-        made.stale.push_back(file);
+    if (const auto old = before_.find(file); old == before_.end() || old->second != stamp) {
+      const std::set<std::string> sources = sources_of(file);
+      now_.products[file] = {stamp, digest_of(sources)};
+      made_now.emplace(file_name(file), sources);
+      if (!is_object_file(file)) {
+        linked_now.insert(sources.begin(), sources.end());
+        made.products.push_back(file);
       }
-    } else {
+    } else if (last != last_.products.end() && last->second.stamp == stamp &&
+               (notices != Notices::Sources || !is_library(file) || file_name(file).starts_with("lib"))) {
+      now_.products[file] = last->second;
+      left.push_back(file);
+    }
+  }
+  for (const std::string& file : left) {
+    const std::set<std::string> sources = notices == Notices::Headers ? std::set<std::string>() : sources_of(file);
+    // As debug/app is, once release/app has been made.
+    if (!sources.empty() && made_now.contains({file_name(file), sources})) {
       continue;
     }
-    made.products.push_back(file);
+    const bool can_tell = notices != Notices::Headers && (!sources.empty() || made_now.empty());
+    const bool is_in_use = !is_object_file(file) || std::ranges::any_of(sources, [&](const std::string& source) {
+      return inputs_.is_source(source) && linked_now.contains(source);
+    });
+    if (can_tell && is_in_use && digest_of(sources) != last_.products.at(file).sources) {
+      made.stale.push_back(file);
+    }
+    if (!is_object_file(file)) {
+      made.products.push_back(file);
+    }
   }
+  std::ranges::sort(made.products);
   return made;
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <functional>
 
 #include "builder/driver.h"
 #include "builder/inputs.h"
@@ -21,6 +22,7 @@ class BuildRecord {
   struct State {
     std::string settings;  // empty while objects may be from mixed ones
     Hashes inputs;
+    Hashes generated;  // those of them that a run wrote
     std::map<std::string, Product> products;
   };
   struct Made {
@@ -28,26 +30,31 @@ class BuildRecord {
     Strings stale;     // those among them whose sources or settings have changed
   };
 
-  // Before the build. `name` tells it from the project's others; `binaries` are as they stand.
-  BuildRecord(const BuildJob& job, const std::string& name, BinaryStamps binaries);
+  using BinaryFinder = std::function<BinaryStamps(const Inputs&)>;
+
+  // Before the build. `name` tells it from the project's others.
+  BuildRecord(const BuildJob& job, const std::string& name, BinaryFinder find_binaries);
 
   const Inputs& inputs() const { return inputs_; }
   // Whether something changed that the build tool would miss.
   bool is_outdated(Notices notices) const;
   Strings earlier_products() const;
+  Strings untouched_generated_paths() const;
   // Says whether every object that remains was made from today's inputs, or will be noticed not to be.
   void set_consistent(bool is_consistent);
   // After the build. `headers` are some that it read, by absolute path.
-  Made take_results(const BinaryStamps& binaries, const Strings& headers, Notices notices);
+  Made take_results(const Strings& headers, Notices notices);
 
  private:
-  std::string digest_of(const std::string& product) const;
+  std::set<std::string> sources_of(const std::string& binary) const;
+  std::string digest_of(const std::set<std::string>& sources) const;
 
   const BuildJob& job_;
   std::string name_;
   FileTime last_saved_ = 0;
-  BinaryStamps before_;
+  BinaryFinder find_binaries_;
   Inputs inputs_;
+  BinaryStamps before_ = find_binaries_(inputs_);
   std::string flags_;  // a hash of the toolchain, the options and the variables
   State last_;
   State now_;

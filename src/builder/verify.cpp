@@ -72,7 +72,7 @@ Findings check_completeness(const BuildRecord::Made& made, const Strings& compla
   const auto is_about_project = [&](const std::string& line) {
     const std::string_view place = before(before(line, ": error"), ": fatal error");
     const std::string name = file_name(place);
-    return place.size() == line.size() || inputs.has_file_named(name.substr(0, name.find_first_of(":("))) ||
+    return place.size() == line.size() || inputs.must_compile(name.substr(0, name.find_first_of(":("))) ||
            (place == "collect2" && !job.build.is_python());
   };
   if (const auto line = std::ranges::find_if(complaints, is_about_project); line != complaints.end()) {
@@ -96,11 +96,19 @@ Verification verify_products(const Strings& made, const BuildJob& job, EarlyLoad
   Strings others;
   Strings linked;
   Strings for_the_driver;
+  // Among lone cubin and PTX files, a program picks the one for its GPU.
+  DeviceObject loose;
+  std::string first_loose;
   for (const std::string& file : products) {
     const std::string bytes = read_file(job.path_of(file), largest_binary);
     const BinaryFacts facts = read_binary(bytes);
     append(archs, facts.archs());
     const bool is_alias = is_link(job.path_of(file));
+    if (is_device_file(file)) {
+      append(loose.archs, facts.archs());
+      first_loose = first_loose.empty() ? file : first_loose;
+      continue;
+    }
     append(verification.findings, check_device_code(file, bytes, facts, job.toolchain));
     check_runtime(file, facts, job.toolchain, verification.findings);
     if (!is_alias && std::ranges::any_of(facts.objects, &DeviceObject::is_linked)) {
@@ -117,6 +125,9 @@ Verification verify_products(const Strings& made, const BuildJob& job, EarlyLoad
         linked.push_back(file);
       }
     }
+  }
+  if (!loose.archs.empty()) {
+    append(verification.findings, check_device_code(first_loose, "", {.objects = {loose}}, job.toolchain));
   }
   auto driver = std::async(std::launch::async, [&] { return ask_driver_to_load(for_the_driver, job); });
   for (const Finding& fault : check_linking(linked, job)) {

@@ -62,6 +62,21 @@ std::pair<std::uint64_t, std::uint64_t> linked_code_in(std::string_view bytes) {
   return {};
 }
 
+// Of a cubin or a PTX file that stands alone.
+std::optional<Arch> arch_of_lone_file(std::string_view bytes) {
+  constexpr std::uint64_t cuda_machine = 190;
+  if (bytes.starts_with("\177ELF") && field(bytes, 18, 2) == cuda_machine) {
+    // From version 8 of the ABI the architecture is the second byte of the flags.
+    return Arch{static_cast<int>(field(bytes, field(bytes, 8, 1) >= 8 ? 49 : 48, 1))};
+  }
+  const std::string_view target = bytes.starts_with("//") ? after(bytes.substr(0, 4096), "\n.target ") : "";
+  std::optional<Arch> arch = Arch::parse(target.substr(0, target.find_first_of(", \r\n")));
+  if (arch) {
+    arch->ptx = true;
+  }
+  return arch;
+}
+
 void read_entries(std::string_view entries, DeviceObject& object) {
   bool cubins_have_kernels = false;
   while (entries.size() >= shortest_entry) {
@@ -149,6 +164,9 @@ bool is_library_or_program(const std::string& path) {
 
 BinaryFacts read_binary(std::string_view bytes) {
   BinaryFacts facts;
+  if (const std::optional<Arch> arch = arch_of_lone_file(bytes)) {
+    facts.objects.push_back({.size = bytes.size(), .archs = {*arch}});
+  }
   const auto [linked_start, linked_size] = linked_code_in(bytes);
   for (std::string_view rest = after(bytes, fatbin_start); rest.size() >= 8;
        rest = after(rest, fatbin_start)) {

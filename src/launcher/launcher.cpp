@@ -20,6 +20,7 @@
 #include "base/path.h"
 #include "base/lists.h"
 #include "launcher/prune/premises.h"
+#include "base/credentials.h"
 
 namespace gpubuild {
 namespace {
@@ -215,7 +216,7 @@ int launch_compiler(const Strings& words, const Variables& environment) {
   }
   const auto note_fallback = [&](const std::string& reason) {
     make_folders(parent_of(settings.fallback_log));  // the build may have cleaned it away
-    append_file(settings.fallback_log, reason + "\n");
+    append_file(settings.fallback_log, without_credentials(reason) + "\n");
   };
   Slots slots(settings.folder, settings.slots);
   if (invocation) {

@@ -255,7 +255,19 @@ bool is_rebound(const Source& source, std::string_view name) {
     const bool in_class = source[source.branch_at(i).opener] == "class";
     const bool parameter = source[source.parent(i) - 2] == "def" && source.is_any(i - 1, {"(", ","});
     const bool assigned = starts_statement(source, i) && source.is_any(i + 1, {"=", ","});
-    return parameter || source.is_any(i - 1, {"for", "as", "lambda"}) ||
+    // As in `a, name = pair` and `for a, (name, b) in pairs`.
+    int end = i;
+    constexpr int farthest = 32;
+    while (end < i + farthest && (source.is_any(end + 1, {",", ")", "("}) || (source.is_word(end + 1) && source[end + 1] != "in"))) {
+      ++end;
+    }
+    int start = i;
+    while (start > i - farthest && (source.is_any(start - 1, {",", "(", ")"}) || (source.is_word(start - 1) && !source.is_any(start - 1, {"for", "in"})))) {
+      --start;
+    }
+    const bool is_unpacked = (source[start - 1] == "for" && source[end + 1] == "in") ||
+                             (source[i - 1] == "," && source.parent(i) < 0 && source[end + 1] == "=");
+    return parameter || is_unpacked || source.is_any(i - 1, {"for", "as", "lambda"}) ||
            (!in_class && (assigned || source.is_any(i - 1, {"def", "class"})));
   });
 }

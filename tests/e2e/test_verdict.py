@@ -162,11 +162,11 @@ def test_every_symbol_resolves_unless_a_host_or_another_product_has_it(gpubuild,
     assert ("needs-library-path" in ids(document)) == bool(more)
 
 
-def test_a_wheel_and_an_installed_package_are_checked(gpubuild, wheels):
+def test_a_wheel_and_an_installed_package_are_checked(gpubuild, wheels, installed):
     environment = gpubuild.folder / "env"
     gpubuild.shell("/usr/bin/python3", "-m", "venv", "--without-pip", environment)
     (site,) = environment.glob("lib/*/site-packages")
-    write(site / "tools.pth", str(next(wheels.glob("lib/*/site-packages"))))
+    write(site / "tools.pth", str(next(installed("tools").glob("lib/*/site-packages"))))
     setup = PLAIN_SETUP.format(name="old").replace('["cudart"]', '["cudart_static"]')
     folder = make_project(gpubuild.folder / "p", setup)
     pip = ["--cuda", next(wheels.glob("lib/*/site-packages/nvidia/cu13")), "--python", environment / "bin/python"]

@@ -84,6 +84,16 @@ std::string folder_of_cmake(const BuildJob& job) {
   return folder;
 }
 
+// Those in the build folder that `make clean` would remove.
+void remove_generated_sources(const std::string& clean_script, const std::string& folder) {
+  const std::string text = try_read(clean_script).value_or("");
+  for (const std::string_view name : split(text, "\"\n")) {
+    if (language_of_file(name) == Language::Cpp && !is_absolute(name) && !name.contains("..")) {
+      remove_path(join_path(folder, name));
+    }
+  }
+}
+
 // CMake's own are under a CMakeFiles. Any other may have come with a download.
 void remove_objects(const std::string& folder) {
   for (const FolderEntry& entry : list_folder(folder)) {
@@ -92,6 +102,8 @@ void remove_objects(const std::string& folder) {
       remove_objects(path);
     } else if (folder.contains("CMakeFiles") && ends_with_any(entry.name, {".o", ".obj", ".gch", ".ptx"})) {
       remove_path(path);
+    } else if (entry.name == "cmake_clean.cmake") {
+      remove_generated_sources(path, parent_of(parent_of(folder)));
     }
   }
 }

@@ -15,6 +15,7 @@
 #include "patch/script_flags.h"
 #include "syntax/script.h"
 #include "syntax/structure.h"
+#include "patch/flag_use.h"
 
 namespace gpubuild::patch {
 namespace {
@@ -196,14 +197,12 @@ void change_flags(Job& job) {
         continue;
       }
       // `else NEW` removes the option, or gives NEW where it cannot go.
-      const bool is_stuck = leaves_empty_string(job.source, found.front(), found.back());
+      const bool is_inspected = use_of_flag(job.source, found[0].token) == FlagUse::Inspected;
+      const bool is_stuck = is_inspected || leaves_empty_string(job.source, found.front(), found.back());
       const std::string_view text = !new_flag.starts_with("else ")
                                         ? std::string_view(new_flag)
                                         : std::string_view(new_flag).substr(is_stuck ? 5 : new_flag.size());
-      // The script looks for the option by its spelling.
-      const std::string_view spelling = job.source[found.back().token];
-      if (!job.may_edit(!job.source.text().contains(fmt::format(".remove({})", spelling)) &&
-                        !job.source.text().contains(fmt::format(".index({})", spelling)))) {
+      if (!job.may_edit(!is_inspected)) {
         continue;
       }
       if (!text.empty()) {
@@ -226,7 +225,9 @@ void remove_dropped_arch_flags(Job& job) {
   const int oldest = compatibility().oldest_arch(job.tree.target().cuda);
   const bool for_torch =
       source.language() == Language::Python && !job.tree.target().torch.empty() &&
-      std::ranges::none_of(flags, [&](const ArchFlag& flag) { return has_suffix(words[flag.last].text); });
+      std::ranges::none_of(flags, [&](const ArchFlag& flag) {
+        return has_suffix(words[flag.last].text) || use_of_flag(source, words[flag.last].token) != FlagUse::PassedOn;
+      });
   std::map<std::pair<int, std::size_t>, std::vector<ArchFlag>> units;
   for (const ArchFlag& flag : flags) {
     const bool stands_alone =
@@ -262,7 +263,7 @@ void remove_dropped_arch_flags(Job& job) {
       continue;
     }
     const Strings code = for_torch ? Strings() : supported_code(words, unit, oldest);
-    if (!job.may_edit(!is_used_only_by_version(source, assigned_in_line(source, token)) &&
+    if (!job.may_edit(use_of_flag(source, token) != FlagUse::Inspected && !is_used_only_by_version(source, assigned_in_line(source, token)) &&
                       !leaves_empty_string(source, words[unit.front().first], words[unit.back().last]))) {
       continue;
     }
@@ -301,7 +302,8 @@ void add_ptx_to_arch_flags(Job& job) {
   const std::string code = fmt::format("sm_{}", newest.archs.back());
   if (newest.archs.back() < hopper &&
       newest.archs.back() >= compatibility().oldest_arch(job.tree.target().cuda) &&
-      word.text.ends_with(",code=" + code)) {
+      word.text.ends_with(",code=" + code) &&
+      job.may_edit(use_of_flag(job.source, word.token) != FlagUse::Inspected)) {
     job.editor.replace_bytes(word.end() - code.size(), word.end(),
                              fmt::format("[{},compute_{}]", code, newest.archs.front()));
   }

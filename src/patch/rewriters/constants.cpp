@@ -65,12 +65,14 @@ bool put_in_vector(Job& job, const Declaration& array) {
     return (is_bare && callee == to_upper(callee)) || (source[use - 1] == "&" && source[use + 1] != "[") ||
            source.is_any(use - 2, {"begin", "end", "decltype"});
   };
+  const bool is_bool = type == "bool" || source.text().contains("typedef bool " + type) ||
+                       source.text().contains("using " + type + " = bool");
   // OpenMP would give each thread a pointer in place of an array.
   const bool is_in_pragma = std::ranges::any_of(source.places_of(source[array.name]), [&](int place) {
     return place > array.name && place < array.scope.last && source.token(place).place == TokenPlace::Directive;
   });
   if (is_in_pragma || source[end] != ";" || source[after_size] == "[" || array.type.last + array.pointers != array.name ||
-      type == "bool" || (!zeroes.empty() && zeroes != "{}" && zeroes != "{0}") ||
+      is_bool || (!zeroes.empty() && zeroes != "{}" && zeroes != "{0}") ||
       job.file.path.ends_with(".c") || std::ranges::any_of(uses, takes_whole)) {
     return false;
   }

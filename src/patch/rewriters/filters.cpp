@@ -5,6 +5,7 @@
 #include "patch/script_flags.h"
 #include "syntax/branches.h"
 #include "syntax/structure.h"
+#include "patch/flag_use.h"
 
 namespace gpubuild::patch {
 namespace {
@@ -158,17 +159,6 @@ bool is_bare_nvcc_flag(const Source& source, const Match& match) {
          previous != "--compiler-options" && !source.content(word).contains(" ");
 }
 
-// As against the words of a command that the script runs itself.
-bool may_reach_torch(const Source& source, const Match& match) {
-  for (int open = source.parent(match.span.first); open >= 0; open = source.parent(open)) {
-    if (source.is_any(open - 1, {"check_call", "check_output", "call", "run", "Popen", "system"}) ||
-        (source[open] == "[" && ends_with_any(source.content(open + 1), {"g++", "gcc", "clang++", "nvcc"}))) {
-      return false;
-    }
-  }
-  return true;
-}
-
 bool is_whole_macro(const Source& source, const Match& match) {
   const int last = match.span.first - 1;
   const int name = source[last] == ")" ? source.partner(last) - 1 : last;
@@ -200,7 +190,7 @@ const std::map<std::string_view, MatchFilter>& match_filters() {
       {"only-mention", is_only_mention},
       {"untested", is_name_untested},
       {"tensor", may_be_tensor},
-      {"torch-flags", may_reach_torch},
+      {"torch-flags", [](S source, M match) { return use_of_flag(source, match.span.first) != FlagUse::OwnCommand; }},
       {"whole-macro", is_whole_macro},
       {"unguarded", [](S source, M match) { return !is_guarded(source, match.span.first); }},
       {"unused", is_name_unused},

@@ -109,6 +109,15 @@ class NameMover {
     return false;
   }
 
+  // `np.float = float` is somebody's own repair.
+  bool is_assigned(Span name) const {
+    return std::ranges::any_of(source_.places_of(source_[name.last - 1]), [&](int last) {
+      const int first = last + 1 - name.size();
+      return source_[last + 1] == "=" && starts_statement(source_, first) &&
+             source_[Span{first, last + 1}] == source_[name];
+    });
+  }
+
   bool is_gone(std::string_view dotted) const {
     return std::ranges::any_of(moves_, [&](const auto& move) {
       return move.second.empty() && (dotted == move.first || dotted.starts_with(move.first + "."));
@@ -175,8 +184,7 @@ class NameMover {
       last += 2;
       const auto move = moves_.find(dotted);
       if (move != moves_.end() && !move->second.empty()) {
-        // `np.float = float` is somebody's own repair.
-        if (source_[last] != "=" || !starts_statement(source_, first)) {
+        if (!is_assigned({first, last})) {
           job_.editor.replace({first, last}, expression_for(move->second, source_[first], first));
         }
         return;

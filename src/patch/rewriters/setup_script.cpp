@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <ranges>
 
 #include "base/lists.h"
 #include "base/path.h"
@@ -203,6 +204,21 @@ bool move_include_flags(Job& job, Paths& paths) {
     if (std::ranges::contains(removed, true)) {
       lists.emplace_back(source.arguments(open), removed);
     }
+  }
+  // One list for all would let a compiler find a header that was meant for another.
+  const auto names_all = [&](const auto& list) {
+    return std::ranges::count(list.second, true) == std::ssize(folders.begin()->second);
+  };
+  if (folders.size() == 1 && !std::ranges::all_of(lists, names_all)) {
+    for (const auto& [items, is_include] : lists) {
+      for (const auto& [item, is_relative] : std::views::zip(items, is_include)) {
+        if (is_relative) {
+          job.editor.replace(item, "\"-I\" + os.path.abspath(" + *relative_include(source, paths, item) + ")");
+          job.support(item.first);
+        }
+      }
+    }
+    return true;
   }
   if (folders.empty() || std::ranges::any_of(folders, [&](const auto& call) {
         return source[source.arguments(call.first).back().first] == "*";

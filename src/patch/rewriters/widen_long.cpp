@@ -146,8 +146,6 @@ void widen_long(Job& job) {
         !is_only_for_windows(source, i) && !has_wide_overload(source, i)) {
       job.editor.replace({i, source[i + 1] == "int" ? i + 2 : i + 1}, "int64_t");
       job.support(i);
-    } else if (source[i] == "labs" && source[i + 1] == "(" && !source.is_any(i - 1, {".", "->"})) {
-      job.editor.replace(i, "llabs");
     } else if (is_widening_literal(source, i) && !is_only_for_windows(source, i)) {
       job.editor.insert_after(i, source[i].substr(source[i].size() - 1));
     }
