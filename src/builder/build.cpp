@@ -146,7 +146,8 @@ class Builder {
   void run(Attempt& attempt) {
     BuildJob& job = attempt.job;
     const BuildDriver driver = request_.command.empty() ? driver_of(job.build) : BuildDriver();
-    BuildRecord record(job, job.build.script + join(request_.command, " "), [&](const Inputs& inputs) { return binaries(job, driver, inputs); });
+    BuildRecord record(job, job.build.script + join(request_.command, " "),
+                       [&](const Inputs& inputs) { return binaries(job, driver, inputs); });
     job.generated = record.untouched_generated_paths();
     job.is_outdated = record.is_outdated(driver.notices);
     if (job.is_outdated && driver.discard != nullptr) {

@@ -33,7 +33,8 @@ bool serves(const Archs& held, const Arch& target) {
 }
 
 // NVIDIA's static libraries hold objects for one architecture each, and choose among them as they run.
-void drop_toolkits_objects(std::vector<DeviceObject>& objects, std::string_view bytes, const CudaToolkit& cuda) {
+void drop_toolkits_objects(std::vector<DeviceObject>& objects, std::string_view bytes,
+                           const CudaToolkit& cuda) {
   constexpr std::size_t piece = 16 << 20;
   constexpr std::size_t head = 256;
   for (const std::string& library : objects.empty() ? Strings() : find_paths(cuda.library_dir, "lib*.a")) {
@@ -99,8 +100,9 @@ Findings check_device_code(const std::string& file, std::string_view bytes, cons
     return {lacking(file, severity, "the result", missing, facts.archs())};
   }
   std::vector<DeviceObject> partial = facts.objects;
-  std::erase_if(partial,
-                [&](const DeviceObject& object) { return !object.has_kernels || unserved(object.archs).empty(); });
+  std::erase_if(partial, [&](const DeviceObject& object) {
+    return !object.has_kernels || unserved(object.archs).empty();
+  });
   drop_toolkits_objects(partial, bytes, toolchain.cuda);
   // Kernels for one chip alone stand beside general ones, and the program chooses.
   const auto is_general = [&](const DeviceObject& object) {
@@ -116,16 +118,18 @@ Findings check_device_code(const std::string& file, std::string_view bytes, cons
   std::erase_if(compiled_late, [&](const Arch& target) {
     return std::ranges::none_of(facts.objects, [&](const DeviceObject& object) {
       return object.has_kernels && runs_on(object.archs, target.sm) &&
-             std::ranges::none_of(object.archs, [&](const Arch& arch) { return arch.runs_natively_on(target.sm); });
+             std::ranges::none_of(object.archs,
+                                  [&](const Arch& arch) { return arch.runs_natively_on(target.sm); });
     });
   });
   if (compiled_late.empty() || toolchain.archs_are_guessed) {
     return {};
   }
-  return {{"runs-from-older-ptx", Severity::Warning,
-           fmt::format("on {}, some kernels run only from an older architecture's PTX", describe(compiled_late)),
-           "the result was compiled for " + describe(facts.archs()),
-           "remove the build script's own architectures, so that the settings apply", file}};
+  return {
+      {"runs-from-older-ptx", Severity::Warning,
+       fmt::format("on {}, some kernels run only from an older architecture's PTX", describe(compiled_late)),
+       "the result was compiled for " + describe(facts.archs()),
+       "remove the build script's own architectures, so that the settings apply", file}};
 }
 
 DriverVerdict ask_driver_to_load(const Strings& files, const BuildJob& job) {
@@ -138,7 +142,8 @@ DriverVerdict ask_driver_to_load(const Strings& files, const BuildJob& job) {
   if (gpus.empty() || files.empty()) {
     return {};
   }
-  Command command{own_program_path(), {std::string(device_loader_argument), join(gpus, ",")}, job.environment};
+  Command command{
+      own_program_path(), {std::string(device_loader_argument), join(gpus, ",")}, job.environment};
   for (const std::string& file : files) {
     command.arguments.push_back(job.path_of(file));
   }
@@ -151,11 +156,11 @@ DriverVerdict ask_driver_to_load(const Strings& files, const BuildJob& job) {
       const std::string_view rest = line.substr(loader_refusal.size());
       // Other errors, such as a lack of memory, are the machine's.
       const bool is_the_codes = contains_any(rest, {"NO_BINARY_FOR_GPU", "_PTX", "INVALID_IMAGE"});
-      verdict.findings.push_back({"device-code-does-not-load", is_the_codes ? Severity::Error : Severity::Warning,
-                                  "the driver does not load the result's device code",
-                                  std::string(after(rest, " ")),
-                                  "compile for this GPU's own architecture, with a toolkit that the driver supports",
-                                  files.at(leading_int(rest).value_or(0))});
+      verdict.findings.push_back(
+          {"device-code-does-not-load", is_the_codes ? Severity::Error : Severity::Warning,
+           "the driver does not load the result's device code", std::string(after(rest, " ")),
+           "compile for this GPU's own architecture, with a toolkit that the driver supports",
+           files.at(leading_int(rest).value_or(0))});
     }
   }
   if (!result.output.contains(loader_done)) {

@@ -89,8 +89,10 @@ Inputs::Inputs(const std::string& project) : project_(project) {
 void Inputs::note_outside(const std::string& path) {
   constexpr std::size_t most_folders = 64;
   const std::string whole = absolute_path(path);
-  if (is_within(whole, project_) || whole == parent_of(whole) || contains_any(whole, {"/site-packages/", "/cuda-"}) ||
-      starts_with_any(whole, {"/usr/bin", "/usr/include", "/usr/lib", "/usr/local/cuda", "/bin", "/dev", "/etc", "/proc", "/sys"})) {
+  if (is_within(whole, project_) || whole == parent_of(whole) ||
+      contains_any(whole, {"/site-packages/", "/cuda-"}) ||
+      starts_with_any(whole, {"/usr/bin", "/usr/include", "/usr/lib", "/usr/local/cuda", "/bin", "/dev",
+                              "/etc", "/proc", "/sys"})) {
     return;
   }
   if (is_file(whole) && (whole.ends_with(".a") || !try_read(whole, 4096).value_or("").contains('\0'))) {
@@ -156,7 +158,8 @@ void Inputs::read(const std::string& file) {
     read_script(location, text.substr(0, is_build_script(name) ? text.size() : largest_named_script));
     return;
   }
-  for (std::size_t at = text.find("include"); at != std::string_view::npos; at = text.find("include", at + 1)) {
+  for (std::size_t at = text.find("include"); at != std::string_view::npos;
+       at = text.find("include", at + 1)) {
     const std::string_view line = before(text.substr(at, 512), "\n");
     const std::size_t open = line.find_first_of("\"<");
     if (open != std::string_view::npos && line.find_first_not_of("include_xt( \t") == open) {

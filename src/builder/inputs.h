@@ -14,9 +14,9 @@ using Hashes = std::map<std::string, std::string>;  // of contents, by path
 
 std::string hash_of_file(const std::string& path);
 
-// What a build of a project could read, as it is now: C, C++ and CUDA files, build scripts, and the text files
-// that those name. A path is relative to the project, or absolute for a file outside it that a script or an
-// #include leads to. It errs towards too many.
+// What a build of a project could read, as it is now: C, C++ and CUDA files, build scripts, and the text
+// files that those name. A path is relative to the project, or absolute for a file outside it that a script
+// or an #include leads to. It errs towards too many.
 class Inputs {
  public:
   explicit Inputs(const std::string& project);
@@ -26,7 +26,9 @@ class Inputs {
   bool is_source(const std::string& file) const;
   bool is_included(const std::string& file) const;
   // Whether it has a file of that name, which no script only tries the compiler on.
-  bool must_compile(const std::string& name) const { return by_name_.contains(name) && !probed_words_.contains(name); }
+  bool must_compile(const std::string& name) const {
+    return by_name_.contains(name) && !probed_words_.contains(name);
+  }
   // The folders beside the project that its scripts name.
   const Strings& neighbours() const { return neighbours_; }
   // Those of the variables that the scripts name or that compilers read, as text.
@@ -44,8 +46,8 @@ class Inputs {
   std::string project_;
   Strings neighbours_;
   Strings outside_folders_;
-  Strings unread_;                       // outside files
-  std::set<std::string> looked_up_;      // paths that may be relative to an outside folder
+  Strings unread_;                   // outside files
+  std::set<std::string> looked_up_;  // paths that may be relative to an outside folder
   Hashes hashes_;
   std::map<std::string, Strings, std::less<>> by_name_;
   std::map<std::string, Strings> includes_;  // the names in each file's #include lines

@@ -6,11 +6,11 @@
 
 #include "base/embedded.h"
 #include "base/hash.h"
+#include "base/lists.h"
 #include "base/path.h"
 #include "platform/files.h"
 #include "platform/host.h"
 #include "project/folder.h"
-#include "base/lists.h"
 
 namespace gpubuild {
 namespace {

@@ -55,8 +55,9 @@ bool has_prefix_among(std::string_view symbol, const Strings& prefixes) {
 
 // _ZN2at5emptyE and _ZTIN2at6TensorE both give 2at...
 std::string_view without_mangling(std::string_view symbol) {
-  return symbol.starts_with("_Z") ? symbol.substr(std::min(symbol.find_first_not_of("_ZNKRTIVS"), symbol.size()))
-                                  : symbol;
+  return symbol.starts_with("_Z")
+             ? symbol.substr(std::min(symbol.find_first_not_of("_ZNKRTIVS"), symbol.size()))
+             : symbol;
 }
 
 // Where the products' own libraries and the toolchain's are, before the user has installed anything.
@@ -96,13 +97,15 @@ Findings check_linking(const Strings& files, const BuildJob& job) {
   std::set<std::string, std::less<>> defined;
   std::string programs_load;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    visit_symbols(job.path_of(files[i]), SymbolUse::Defined, [&](std::string_view name) { defined.emplace(name); });
+    visit_symbols(job.path_of(files[i]), SymbolUse::Defined,
+                  [&](std::string_view name) { defined.emplace(name); });
     programs_load += is_shared_library(files[i]) ? "" : answers[i];
   }
   const auto is_fault = [&](std::string_view line) {
     const std::string_view symbol = undefined_symbol(line);
     return lacks_library(line) || line.contains("' not found") ||
-           (!symbol.empty() && !defined.contains(symbol) && !has_prefix_among(symbol, linking_facts().driver_symbols) &&
+           (!symbol.empty() && !defined.contains(symbol) &&
+            !has_prefix_among(symbol, linking_facts().driver_symbols) &&
             !has_prefix_among(without_mangling(symbol), linking_facts().host_symbols));
   };
   Findings findings;
@@ -118,8 +121,8 @@ Findings check_linking(const Strings& files, const BuildJob& job) {
     } else if (const auto gap = std::ranges::find_if(users_lines, lacks_library); gap != users_lines.end()) {
       findings.push_back({"needs-library-path", Severity::Warning,
                           "the program starts only where LD_LIBRARY_PATH leads to its libraries",
-                          std::string(trim(*gap)), "export LD_LIBRARY_PATH=" + generous.get("LD_LIBRARY_PATH"),
-                          files[i]});
+                          std::string(trim(*gap)),
+                          "export LD_LIBRARY_PATH=" + generous.get("LD_LIBRARY_PATH"), files[i]});
     }
   }
   return findings;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/credentials.h"
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/quoting.h"
@@ -10,7 +11,6 @@
 #include "platform/log.h"
 #include "platform/writing.h"
 #include "project/folder.h"
-#include "base/credentials.h"
 
 namespace gpubuild {
 namespace {
@@ -36,7 +36,8 @@ std::string progress_of(std::string_view line) {
   return std::string(counts ? line.substr(0, 100) : "");
 }
 
-BuildLog::BuildLog(const std::string& project) : project_(project), path_(prepared_state_path(project, "build.log")) {
+BuildLog::BuildLog(const std::string& project)
+    : project_(project), path_(prepared_state_path(project, "build.log")) {
   write_file(path_, "");
 }
 
@@ -83,7 +84,8 @@ void BuildLog::take_output(std::string_view output) {
 void BuildLog::take_line(std::string_view line) {
   log::detail(line);
   if (complaints_.size() < most_complaints &&
-      (contains_any(line, {": error", ": fatal error", "nvcc fatal", "ptxas error", "ptxas fatal", "nvlink error", "nvlink fatal", "ninja: build stopped"}) ||
+      (contains_any(line, {": error", ": fatal error", "nvcc fatal", "ptxas error", "ptxas fatal",
+                           "nvlink error", "nvlink fatal", "ninja: build stopped"}) ||
        (line.contains(": *** ") && before(line, ":").contains("make") && !line.contains("clean")) ||
        (line.contains("building extension") && line.contains("failed")))) {
     complaints_.emplace_back(line.substr(0, 4 * longest_shown));

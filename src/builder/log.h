@@ -2,14 +2,14 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <optional>
 
 #include "explain/explanation.h"
+#include "explain/log_reader.h"
 #include "model/finding.h"
 #include "platform/process.h"
-#include "explain/log_reader.h"
 
 namespace gpubuild {
 

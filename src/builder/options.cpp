@@ -62,7 +62,8 @@ BuildOptions gpu_options(const Script& top, const Script& all, const Archs& arch
     const auto is_switch = [&](const std::string& known) {
       return known.contains("_") ? ends_name(known) : name == "_" + known;
     };
-    if (std::ranges::any_of(switches, is_switch) && turned_on.contains(entry.second) && all.is_tested(entry.first)) {
+    if (std::ranges::any_of(switches, is_switch) && turned_on.contains(entry.second) &&
+        all.is_tested(entry.first)) {
       options[entry.first] = turned_on.at(entry.second);
     } else if (const std::string value = respelt(entry.second, archs);
                !value.empty() && std::ranges::any_of(arch_names, ends_name) &&

@@ -25,7 +25,8 @@ struct MakeRule {
 // The explicit rules, by their target's path. A dry run of the real goal would tell more, but it runs every
 // line that holds $(MAKE).
 std::map<std::string, MakeRule> rules_of(Command make) {
-  append(make.arguments, {"--print-data-base", "--no-builtin-rules", "--eval=gpubuild-no-goal:;", "gpubuild-no-goal"});
+  append(make.arguments,
+         {"--print-data-base", "--no-builtin-rules", "--eval=gpubuild-no-goal:;", "gpubuild-no-goal"});
   make.environment.set("LC_ALL", "C");
   const std::string output = run_process(make).output;
   std::map<std::string, MakeRule> rules;
@@ -48,14 +49,16 @@ std::map<std::string, MakeRule> rules_of(Command make) {
 
 bool runs_any(const std::string& recipe, const Strings& programs) {
   return std::ranges::any_of(split(recipe, " \t\n@$(){};&|/"), [&](std::string_view word) {
-    return std::ranges::contains(programs, to_lower(word.substr(0, word.find('-', 1)).substr(word[0] == '-' ? 1 : 0)));
+    return std::ranges::contains(programs,
+                                 to_lower(word.substr(0, word.find('-', 1)).substr(word[0] == '-' ? 1 : 0)));
   });
 }
 
 }  // namespace
 
 Outdating::Outdating(const BuildJob& job, const Command& make, const Script& scripts) : job_(job) {
-  static const Strings builders{"nvcc", "gcc", "g++", "cc", "c++", "cxx", "clang", "clang++", "mpicxx", "ar", "make", "cmake"};
+  static const Strings builders{"nvcc",  "gcc",     "g++",    "cc", "c++",  "cxx",
+                                "clang", "clang++", "mpicxx", "ar", "make", "cmake"};
   static const Strings fetchers{"wget", "curl", "git", "tar", "unzip"};
   const std::string& project = job.project.folder;
   for (const auto& [path, rule] : rules_of(make)) {
@@ -78,7 +81,8 @@ Outdating::Outdating(const BuildJob& job, const Command& make, const Script& scr
     }
   }
   for (const std::string& file : project_files(project, Walk::IntoHiddenFolders)) {
-    if (const std::string path = job.project.path(file); is_compilers_output(path) && !set_aside_.contains(path)) {
+    if (const std::string path = job.project.path(file);
+        is_compilers_output(path) && !set_aside_.contains(path)) {
       true_times_[path] = time_written(path);
     }
   }

@@ -15,7 +15,8 @@ namespace {
 
 // Not file_stamp, which the driver for Make changes on files that it leaves as they were.
 void add_if_binary(const std::string& file, const BuildJob& job, BinaryStamps& stamps) {
-  if (const std::string path = job.path_of(file); path.ends_with(".whl") || is_object_file(path) || is_device_file(path) || is_library_or_program(path)) {
+  if (const std::string path = job.path_of(file);
+      path.ends_with(".whl") || is_object_file(path) || is_device_file(path) || is_library_or_program(path)) {
     stamps[file] = fmt::format("{} {}", time_written_text(path), file_size(path).value_or(0));
   }
 }
@@ -61,7 +62,8 @@ BinaryStamps installed_binaries(const BuildJob& job) {
   for (const std::string& site : job.toolchain.python ? job.toolchain.python->site_dirs : Strings()) {
     for (const std::string& origin : find_paths(site, "*.dist-info/direct_url.json")) {
       const bool is_local = try_read(origin).value_or("").contains("file:");
-      const std::string record = is_local ? try_read(join_path(parent_of(origin), "RECORD")).value_or("") : "";
+      const std::string record =
+          is_local ? try_read(join_path(parent_of(origin), "RECORD")).value_or("") : "";
       for (const std::string_view line : lines_of(record)) {
         add_if_binary(absolute_path(join_path(site, before(line, ","))), job, stamps);
       }
@@ -95,8 +97,9 @@ Strings with_wheels_unpacked(const Strings& products, const BuildJob& job) {
       throw Error("there is no Python with which to check " + product + "; name one with --python");
     }
     const std::string folder = join_path(home, file_name(product));
-    const ProcessResult unpacked = run_process(
-        {job.toolchain.python->path, {"-I", "-m", "zipfile", "-e", job.path_of(product), folder}, job.environment});
+    const ProcessResult unpacked = run_process({job.toolchain.python->path,
+                                                {"-I", "-m", "zipfile", "-e", job.path_of(product), folder},
+                                                job.environment});
     if (!unpacked.ok()) {
       throw Error(fmt::format("cannot unpack {}: {}", product, trim(unpacked.output)));
     }

@@ -8,8 +8,8 @@
 // Where the results of a build may be.
 namespace gpubuild {
 
-// Libraries, programs, wheels and objects, each with its stamp. A path is relative to the project, unless the file lies
-// outside it.
+// Libraries, programs, wheels and objects, each with its stamp. A path is relative to the project, unless the
+// file lies outside it.
 using BinaryStamps = std::map<std::string, std::string>;
 
 bool is_object_file(std::string_view path);

@@ -19,7 +19,9 @@ namespace {
 constexpr std::string_view field_end("\0", 1);
 
 BuildRecord::State parse_state(std::string_view text) {
-  const auto take = [&] { return std::string(before(std::exchange(text, after(text, field_end)), field_end)); };
+  const auto take = [&] {
+    return std::string(before(std::exchange(text, after(text, field_end)), field_end));
+  };
   BuildRecord::State state{.settings = take()};
   while (!text.empty()) {
     const std::string kind = take();
@@ -46,7 +48,8 @@ BuildRecord::BuildRecord(const BuildJob& job, const std::string& name, BinaryFin
   const std::string path = state_path(job.project.folder, name_);
   last_ = parse_state(try_read(path).value_or(""));
   last_saved_ = time_written(path);
-  now_ = {hash_of(flags_ + job.scratch + file_stamp(own_program_path())), inputs_.hashes(), last_.generated, last_.products};
+  now_ = {hash_of(flags_ + job.scratch + file_stamp(own_program_path())), inputs_.hashes(), last_.generated,
+          last_.products};
   for (const auto& [file, hash] : last_.inputs) {
     if (const std::string today = is_absolute(file) ? hash_of_file(file) : ""; !today.empty()) {
       now_.inputs[file] = today;
@@ -62,8 +65,9 @@ bool BuildRecord::is_outdated(Notices notices) const {
     if (last == last_.inputs.end()) {
       return !is_source || notices == Notices::Nothing;  // it may come before a header that was used
     }
-    const bool is_header = is_absolute(file) || inputs_.is_included(file);
-    const bool is_tracked = is_source ? notices != Notices::Nothing : is_header && notices == Notices::Headers;
+    const bool is_header = !inputs_.hashes().contains(file) || inputs_.is_included(file);
+    const bool is_tracked =
+        is_source ? notices != Notices::Nothing : is_header && notices == Notices::Headers;
     return last->second != hash && (!is_tracked || time_written(job_.path_of(file)) <= last_saved_);
   };
   const auto is_gone = [&](const auto& input) { return !now_.inputs.contains(input.first); };
@@ -160,15 +164,17 @@ BuildRecord::Made BuildRecord::take_results(const Strings& headers, Notices noti
     }
   }
   for (const std::string& file : left) {
-    const std::set<std::string> sources = notices == Notices::Headers ? std::set<std::string>() : sources_of(file);
+    const std::set<std::string> sources =
+        notices == Notices::Headers ? std::set<std::string>() : sources_of(file);
     // As debug/app is, once release/app has been made.
     if (!sources.empty() && made_now.contains({file_name(file), sources})) {
       continue;
     }
     const bool can_tell = notices != Notices::Headers && (!sources.empty() || made_now.empty());
-    const bool is_in_use = !is_object_file(file) || std::ranges::any_of(sources, [&](const std::string& source) {
-      return inputs_.is_source(source) && linked_now.contains(source);
-    });
+    const bool is_in_use =
+        !is_object_file(file) || std::ranges::any_of(sources, [&](const std::string& source) {
+          return inputs_.is_source(source) && linked_now.contains(source);
+        });
     if (can_tell && is_in_use && digest_of(sources) != last_.products.at(file).sources) {
       made.stale.push_back(file);
     }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
-#include <functional>
 
 #include "builder/driver.h"
 #include "builder/inputs.h"

@@ -4,12 +4,12 @@
 
 #include "base/lists.h"
 #include "base/path.h"
+#include "builder/device_code.h"
+#include "builder/linking.h"
 #include "builder/loading.h"
 #include "doctor/binary.h"
 #include "platform/files.h"
 #include "platform/process.h"
-#include "builder/device_code.h"
-#include "builder/linking.h"
 
 namespace gpubuild {
 namespace {
@@ -40,7 +40,8 @@ bool lacks_only_driver(const ProcessResult& result) {
 
 void add_load_failure(const Finding& finding, Verification& verification) {
   verification.findings.push_back(finding);
-  verification.fails_to_load |= finding.severity == Severity::Error && finding.id != "libstdcxx-too-old" && finding.id != "cuda-library-not-linked";
+  verification.fails_to_load |= finding.severity == Severity::Error && finding.id != "libstdcxx-too-old" &&
+                                finding.id != "cuda-library-not-linked";
 }
 
 void check_loading(const Strings& modules, const BuildJob& job, EarlyLoader& early,
@@ -81,9 +82,10 @@ Findings check_completeness(const BuildRecord::Made& made, const Strings& compla
   }
   Findings findings;
   for (const std::string& file : made.stale) {
-    findings.push_back({"product-is-stale", Severity::Error, "the build left this as an earlier build made it",
-                        "its sources, flags or toolchain have changed since",
-                        "run the project's clean step; or delete the file, if the build no longer makes it", file});
+    findings.push_back(
+        {"product-is-stale", Severity::Error, "the build left this as an earlier build made it",
+         "its sources, flags or toolchain have changed since",
+         "run the project's clean step; or delete the file, if the build no longer makes it", file});
   }
   return findings;
 }

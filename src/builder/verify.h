@@ -5,8 +5,8 @@
 
 #include "builder/job.h"
 #include "builder/loading.h"
-#include "model/finding.h"
 #include "builder/record.h"
+#include "model/finding.h"
 
 // Exit 0 from a build proves little. What it made must load, hold device code for the targets and link the
 // chosen runtime.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "builder/device_code.h"
 #include "cli/parser.h"
 #include "detect/opencl.h"
 #include "launcher/launcher.h"
@@ -12,7 +13,6 @@
 #include "report/ci.h"
 #include "report/findings.h"
 #include "smoke/runner.h"
-#include "builder/device_code.h"
 
 namespace gpubuild {
 namespace {

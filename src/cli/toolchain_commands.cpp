@@ -54,7 +54,9 @@ Outcome env(const ToolchainArguments& options, const Context& context) {
     write_file(options.output, shell == "json" ? document : script);
   }
   const std::string text = to_file ? "" : script;
-  return {.exit_code = settings ? exit_ok : exit_problem, .output = prints_document ? document : text, .is_script = !context.json && !context.redact};
+  return {.exit_code = settings ? exit_ok : exit_problem,
+          .output = prints_document ? document : text,
+          .is_script = !context.json && !context.redact};
 }
 
 Outcome run(const ToolchainArguments& options, const Context& context) {

@@ -172,7 +172,8 @@ BinaryFacts read_binary(std::string_view bytes) {
        rest = after(rest, fatbin_start)) {
     const auto size = number_at<std::uint64_t>(rest, 0);
     if (size <= rest.size() - 8) {
-      DeviceObject object{.offset = bytes.size() - rest.size() - fatbin_start.size(), .size = fatbin_header + size};
+      DeviceObject object{.offset = bytes.size() - rest.size() - fatbin_start.size(),
+                          .size = fatbin_header + size};
       object.is_linked = object.offset >= linked_start && object.offset - linked_start < linked_size;
       read_entries(rest.substr(8, size), object);
       if (!object.archs.empty()) {

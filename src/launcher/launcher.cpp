@@ -3,24 +3,24 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <set>
-#include <map>
 
+#include "base/credentials.h"
 #include "base/error.h"
+#include "base/lists.h"
 #include "base/parallel.h"
+#include "base/path.h"
 #include "launcher/invocation.h"
 #include "launcher/object_cache.h"
+#include "launcher/prune/premises.h"
 #include "launcher/prune/preprocessed.h"
 #include "launcher/prune/pruning.h"
 #include "platform/console.h"
 #include "platform/files.h"
 #include "platform/process.h"
 #include "platform/writing.h"
-#include "base/path.h"
-#include "base/lists.h"
-#include "launcher/prune/premises.h"
-#include "base/credentials.h"
 
 namespace gpubuild {
 namespace {
@@ -48,7 +48,8 @@ CompilePlan plan_of(const Invocation& invocation, const std::string& folder, con
   return *plan;
 }
 
-// Tells the headers of known libraries from a project's own, which may lie outside its folder and have any name.
+// Tells the headers of known libraries from a project's own, which may lie outside its folder and have any
+// name.
 class Libraries {
  public:
   explicit Libraries(const LaunchSettings& settings) : settings_(settings) {}
@@ -105,7 +106,8 @@ class PlanRunner {
  private:
   std::string compile(const Strings& texts, prune::Bodies bodies) {
     if (plan_.texts.front().ends_with(".ii")) {
-      const Strings results = prune::pruned(texts, [&](std::string_view file) { return libraries_.hold(file); }, bodies);
+      const Strings results =
+          prune::pruned(texts, [&](std::string_view file) { return libraries_.hold(file); }, bodies);
       for (const auto [path, text] : std::views::zip(plan_.texts, results)) {
         write_file(path, text);
       }
@@ -163,7 +165,8 @@ CompileOutcome compile_fast(const Invocation& invocation, const Variables& envir
   }
   note_headers(settings, changeable);
   if (!invocation.is_nvcc) {  // which itself compiles what it has preprocessed
-    prune::check_compiles_as_its_source(texts.front(), [&](std::string_view file) { return libraries.hold(file); });
+    prune::check_compiles_as_its_source(texts.front(),
+                                        [&](std::string_view file) { return libraries.hold(file); });
   }
   const ObjectCache cache(
       Cache(Cache::default_folder(environment), settings.uses_cache, Cache::limit_from(environment)),

@@ -18,7 +18,7 @@ struct LaunchSettings {
   std::string folder;  // for the slots and the tally; it lasts as long as the build
   std::string project;
   Strings installed_headers;  // the real folders of the toolkit's, Python's and PyTorch's
-  std::string fallback_log;  // why a file was compiled the plain way
+  std::string fallback_log;   // why a file was compiled the plain way
   int slots = 1;
   int plain_slots = 1;  // how many a plain compile takes, since it needs more memory
   bool uses_cache = true;

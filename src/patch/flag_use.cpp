@@ -10,8 +10,9 @@ namespace gpubuild::patch {
 namespace {
 
 bool names_compiler(std::string_view word) {
-  return word.contains('$') || contains_any(to_lower(word), {"cc", "++", "clang", "cmake", "make", "libtool"}) ||
-         word == "cl" || word.ends_with("cl.exe");
+  return word.contains('$') ||
+         contains_any(to_lower(word), {"cc", "++", "clang", "cmake", "make", "libtool"}) || word == "cl" ||
+         word.ends_with("cl.exe");
 }
 
 // As in `x in flags`, `flags[1]` and `flags.remove(x)`.
@@ -32,9 +33,10 @@ FlagUse use_in_python(const Source& source, int token) {
     for (; source.parent(value) >= 0 && !is_consumed; value = source.parent(value)) {
       const int open = source.parent(value);
       const std::string_view callee = source[open] == "(" && source.is_word(open - 1) ? source[open - 1] : "";
-      const bool starts_with_program = source[open] == "[" && source.is_string(open + 1) &&
-                                       ends_with_any(source.content(open + 1), {"g++", "gcc", "clang++", "nvcc"}) &&
-                                       !source.is_word(open - 1) && !source.content(open + 1).starts_with('-');
+      const bool starts_with_program =
+          source[open] == "[" && source.is_string(open + 1) &&
+          ends_with_any(source.content(open + 1), {"g++", "gcc", "clang++", "nvcc"}) &&
+          !source.is_word(open - 1) && !source.content(open + 1).starts_with('-');
       if (source.is_any(open - 1, {"zip", "enumerate", "len", "remove", "index"})) {
         return FlagUse::Inspected;
       }

@@ -10,8 +10,8 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "patch/job.h"
-#include "syntax/structure.h"
 #include "patch/unbuilt.h"
+#include "syntax/structure.h"
 
 namespace gpubuild::patch {
 namespace {
@@ -83,7 +83,8 @@ class FileRewrite {
       step.rewriter(job);
     }
     const bool acts = !(job.editor.empty() && job.reported.empty()) && conditions_hold(step) &&
-                      !shadows_an_import(step) && job.may_edit(has_evidence_nearby(step) && !is_surely_unbuilt(file_, tree_));
+                      !shadows_an_import(step) &&
+                      job.may_edit(has_evidence_nearby(step) && !is_surely_unbuilt(file_, tree_));
     met_doubt_ = met_doubt_ || (job.met_doubt && !job.takes_possible);
     if (!acts) {
       return false;

@@ -16,9 +16,10 @@ bool has_source_suffix(std::string_view name) {
 
 bool may_be_script(const std::string& name) {
   const std::optional<Language> language = language_of_file(name);
-  return language ? language != Language::Cpp
-                  : contains_any(to_lower(name), {"make", "build", "sconstruct"}) ||
-                        ends_with_any(name, {".sh", ".bat", ".ps1", ".am", ".in", ".inc", ".toml", ".vcxproj"});
+  return language
+             ? language != Language::Cpp
+             : contains_any(to_lower(name), {"make", "build", "sconstruct"}) ||
+                   ends_with_any(name, {".sh", ".bat", ".ps1", ".am", ".in", ".inc", ".toml", ".vcxproj"});
 }
 
 struct NamedSources {
@@ -32,8 +33,8 @@ void note_script(const std::string& path, std::string_view text, const std::set<
   if (path.ends_with(".py") && !contains_any(text, {".cu", ".cpp", "Extension"})) {
     return;
   }
-  named.are_all_spelt_out &=
-      !contains_any(to_lower(text), {"glob", "wildcard", "listdir", "walk", "iterdir", "find ", "aux_source", "$(shell ls"});
+  named.are_all_spelt_out &= !contains_any(to_lower(text), {"glob", "wildcard", "listdir", "walk", "iterdir",
+                                                            "find ", "aux_source", "$(shell ls"});
   for (const std::string_view word : split(text, " \t\r\n\"'()[]{}<>:;,=/\\")) {
     named.stems.emplace(before(word, "."));
     if (has_source_suffix(word)) {
@@ -72,9 +73,11 @@ bool is_surely_unbuilt(const TreeFile& file, const Tree& tree) {
   if (!has_source_suffix(file.path)) {
     return false;
   }
-  const auto& named = tree.remembered<NamedSources>(&tree, &tree.files(), [&] { return named_sources(tree); });
+  const auto& named =
+      tree.remembered<NamedSources>(&tree, &tree.files(), [&] { return named_sources(tree); });
   return named.are_all_spelt_out && !named.stems.contains(before(file_name(file.path), ".")) &&
-         std::ranges::any_of(named.folders, [&](const std::string& folder) { return file.path.starts_with(folder); });
+         std::ranges::any_of(named.folders,
+                             [&](const std::string& folder) { return file.path.starts_with(folder); });
 }
 
 }  // namespace gpubuild::patch

@@ -163,7 +163,8 @@ Script Project::scripts_under(const ProjectBuild& build) const {
 Strings Project::separate_projects() const {
   const auto is_root = [&](const std::string& prefix) {
     return std::ranges::any_of(list_folder(path(prefix)), [](const FolderEntry& entry) {
-      return entry.name == ".git" || starts_with_any(to_lower(entry.name), {"license", "licence", "readme", "copying"});
+      return entry.name == ".git" ||
+             starts_with_any(to_lower(entry.name), {"license", "licence", "readme", "copying"});
     });
   };
   std::set<std::string> roots;

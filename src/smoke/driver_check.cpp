@@ -47,7 +47,8 @@ int run_driver_check() {
   try {
     square_indices();
   } catch (const DriverError& failure) {
-    print(Stream::Out, fmt::format("\n@smoke\tfailed\t{}\t{}\t{}\n", driver_check_name, failure.kind, failure.what()));
+    print(Stream::Out,
+          fmt::format("\n@smoke\tfailed\t{}\t{}\t{}\n", driver_check_name, failure.kind, failure.what()));
     return 1;
   }
   print(Stream::Out, fmt::format("\n@smoke\tpassed\t{}\n", driver_check_name));

@@ -32,7 +32,8 @@ bool any_word(const std::vector<Script::Statement>& statements,
 }
 
 bool names_archs(std::string_view word) {
-  return contains_any(to_lower(word), {"-arch", "cuda_arch", "gpu_arch", "nvcc_arch", "gencode", "sm_", "compute_"});
+  return contains_any(to_lower(word),
+                      {"-arch", "cuda_arch", "gpu_arch", "nvcc_arch", "gencode", "sm_", "compute_"});
 }
 
 // A tab starts a recipe only after a rule's line, which conditionals do not end.
@@ -200,8 +201,8 @@ bool Script::is_tested(const std::string& variable) const {
   return std::ranges::any_of(uses_of(variable), [&](const Statement& use) {
     const std::string text = to_lower(join(use.words, " "));
     return starts_with_any(text, {"if", "else", "@if", "cmake_dependent_option"}) ||
-           contains_any(text, {"$(if ", "$(filter", "$(findstring", "$<bool:", "$<if:", "-$(" + to_lower(variable) + ")",
-                               "_$(" + to_lower(variable) + ")"});
+           contains_any(text, {"$(if ", "$(filter", "$(findstring", "$<bool:", "$<if:",
+                               "-$(" + to_lower(variable) + ")", "_$(" + to_lower(variable) + ")"});
   });
 }
 

@@ -258,11 +258,14 @@ bool is_rebound(const Source& source, std::string_view name) {
     // As in `a, name = pair` and `for a, (name, b) in pairs`.
     int end = i;
     constexpr int farthest = 32;
-    while (end < i + farthest && (source.is_any(end + 1, {",", ")", "("}) || (source.is_word(end + 1) && source[end + 1] != "in"))) {
+    while (end < i + farthest && (source.is_any(end + 1, {",", ")", "("}) ||
+                                  (source.is_word(end + 1) && source[end + 1] != "in"))) {
       ++end;
     }
     int start = i;
-    while (start > i - farthest && (source.is_any(start - 1, {",", "(", ")"}) || (source.is_word(start - 1) && !source.is_any(start - 1, {"for", "in"})))) {
+    while (start > i - farthest &&
+           (source.is_any(start - 1, {",", "(", ")"}) ||
+            (source.is_word(start - 1) && !source.is_any(start - 1, {"for", "in"})))) {
       --start;
     }
     const bool is_unpacked = (source[start - 1] == "for" && source[end + 1] == "in") ||

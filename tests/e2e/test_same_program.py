@@ -66,7 +66,9 @@ def test_a_pragma_that_names_a_macro_is_left_to_the_compiler(gpubuild):
 
 
 def test_a_projects_header_is_no_librarys_for_lying_in_include_cuda(gpubuild):
-    header = '#include <cstdio>\nstruct R { R(int, int) { printf("registered"); } };\nstatic R entry = {1, 2};\n'
+    header = (
+        '#include <cstdio>\nstruct R { R(int, int) { printf("registered"); } };\nstatic R entry = {1, 2};\n'
+    )
     write(gpubuild.folder / "include/cuda/ops.h", header)
     project(gpubuild, {"main.cpp": '#include "cuda/ops.h"\nint main() {}\n'})
     assert run(gpubuild, CPPFLAGS=f"-I{gpubuild.folder}/include") == "registered"

@@ -35,7 +35,9 @@ def by_script(gpubuild, **options):
 
 
 def test_make_sees_a_variable_and_a_header_that_no_rule_names(gpubuild):
-    rules = "EXTRA ?= 0\napp: k.o\n\tnvcc k.o -o app\nk.o: k.cu\n\tnvcc -I../outside -DEXTRA=$(EXTRA) -c k.cu\n"
+    rules = (
+        "EXTRA ?= 0\napp: k.o\n\tnvcc k.o -o app\nk.o: k.cu\n\tnvcc -I../outside -DEXTRA=$(EXTRA) -c k.cu\n"
+    )
     folder = project(gpubuild, {"Makefile": rules, "k.cu": PRINTER})
     header = write(gpubuild.folder / "outside/v.h", "#define V 10 + EXTRA\n")
 
@@ -60,6 +62,115 @@ def test_a_generated_file_that_the_user_edited_is_kept_when_make_writes_it_again
     write(folder / "v.h", "#define V 64\n")
     said = gpubuild("build", "p", "--quick").stderr
     assert "64" in Path(said.partition("the earlier one is ")[2].splitlines()[0]).read_text()
+
+
+@pytest.mark.parametrize(
+    ("files", "changed", "program"),
+    [
+        (
+            {"Makefile": "app: k.cu\n\tnvcc -I../common k.cu -o app\n"},
+            {"../common/v.h": "#define V @"},
+            "app",
+        ),
+        (
+            {
+                "Makefile": "include ../flags.mk\n../bin/app: k.cu\n\tmkdir -p ../bin; nvcc $(F) k.cu -o $@\n",
+                "v.h": "",
+            },
+            {"../flags.mk": "F = -DV=@"},
+            "../bin/app",
+        ),
+        (
+            {
+                "Makefile": "-include n.mk\n.out/app: v.h\n\tmkdir -p .out; nvcc k.cu -o $@\nv.h:\n\techo '#define V $(N)' > $@\n"
+            },
+            {"n.mk": "N = @"},
+            ".out/app",
+        ),
+        (
+            {
+                "Makefile": "app: stamp\n\tnvcc dep/k.o -o app\nstamp:\n\tmkdir -p dep && $(MAKE) -f dep.mk && touch $@\n",
+                "dep.mk": "dep/k.o: k.cu\n\tnvcc -c k.cu -o $@\n",
+            },
+            {"v.h": "#define V @"},
+            "app",
+        ),
+        (
+            {
+                "CMakeLists.txt": CMAKE
+                + "include(../n.cmake)\nadd_executable(app k.cu)\nadd_definitions(-DV=${N})\n",
+                "v.h": "",
+            },
+            {"../n.cmake": 'set(N @ CACHE STRING "")'},
+            "build-gpubuild/app",
+        ),
+        (
+            {
+                "CMakeLists.txt": CMAKE
+                + "add_custom_command(OUTPUT v.h COMMAND sh ${CMAKE_SOURCE_DIR}/gen.sh)\n"
+                + "add_executable(app k.cu v.h)\ninclude_directories(${CMAKE_BINARY_DIR})\n"
+            },
+            {"gen.sh": "echo '#define V @' > v.h"},
+            "build-gpubuild/app",
+        ),
+    ],
+)
+def test_a_change_that_the_build_tool_misses_reaches_the_program(gpubuild, files, changed, program):
+    for number in "12":
+        edits = {name: text.replace("@", number) + "\n" for name, text in changed.items()}
+        folder = project(gpubuild, edits | (files | {"k.cu": PRINTER} if number == "1" else {}))
+        build(gpubuild)
+        assert gpubuild.shell(folder / program).stdout == number
+
+
+def test_make_keeps_a_prebuilt_library_and_its_own_order(gpubuild):
+    rules = (
+        "all: slow app\nslow:\n\tsleep 3; mkdir bin\napp: k.cu libv.a\n\ttest -d bin\n\tnvcc k.cu -o app\n"
+    )
+    rules += "libv.a:\n\tgzip -dc /nowhere/libv.gz > $@\n"
+    files = {
+        "Makefile": rules.replace("mkdir bin", "mkdir -p bin"),
+        "libv.a": "!<arch>\n",
+        "v.h": "#define V 1\n",
+    }
+    folder = project(gpubuild, files | {"k.cu": PRINTER})
+    assert "building again" not in gpubuild("build", "p", "--quick", "-j", "2").stderr
+    assert (folder / "libv.a").read_text() == "!<arch>\n"
+
+
+def test_an_object_from_before_its_header_is_no_pass(gpubuild):
+    rules = "app: k.o b.o\n\tnvcc $^ -o app\n%.o: %.cu\n\tnvcc -arch=sm_86 -c $<\n"
+    folder = project(gpubuild, {"Makefile": rules, "k.cu": PRINTER, "b.cu": KERNEL, "v.h": "#define V 1\n"})
+    build(gpubuild, "--", "make")
+    project(gpubuild, {"v.h": "#define V 2\n", "b.cu": KERNEL + "\n"})
+    assert ids(build(gpubuild, "--", "make", code=1), "error") == ["product-is-stale"]
+    (folder / "k.o").unlink()
+    build(gpubuild, "--", "make")
+
+
+@pytest.mark.parametrize(
+    ("flags", "errors"), [("-ptx -o k.ptx", []), ("-cubin -arch=sm_90 -o k.cubin", ["no-kernel-image"])]
+)
+def test_device_code_in_a_file_of_its_own_counts(gpubuild, flags, errors):
+    project(
+        gpubuild, {"k.cu": KERNEL, "m.c": "int main() {}", "make.sh": f"nvcc {flags} k.cu; gcc m.c -o app\n"}
+    )
+    assert ids(by_script(gpubuild, code=len(errors)), "error") == errors
+
+
+@pytest.mark.parametrize(
+    ("line", "errors"),
+    [
+        ("all: app\n\tfor d in x; do $(MAKE) missing; true; done", ["part-not-built"]),
+        ("HAS := $(shell gcc -c probe.c && echo yes)", []),
+    ],
+)
+def test_a_failed_make_within_make_is_no_pass_but_a_failed_probe_is(gpubuild, line, errors):
+    rules = line + "\napp: k.cu\n\tnvcc k.cu -o app\n"
+    project(
+        gpubuild, {"Makefile": rules, "k.cu": PRINTER, "v.h": "#define V 1\n", "probe.c": "#include <no.h>\n"}
+    )
+    assert ids(build(gpubuild, code=len(errors)), "error") == errors
 
 
 def test_only_what_the_script_tests_is_a_switch_and_only_what_reaches_nvcc_an_architecture(gpubuild):
@@ -101,7 +212,9 @@ def test_a_failure_that_the_script_hides_is_no_pass(gpubuild):
 
 def test_a_product_from_before_its_source_is_no_pass(gpubuild):
     steps = f"for n in a b; do test -f lib$n.so || {LIBRARY} $n.cu -o lib$n.so; done\n"
-    folder = project(gpubuild, {"a.cu": '#include "v.h"\n' + KERNEL, "b.cu": KERNEL, "v.h": "", "make.sh": steps})
+    folder = project(
+        gpubuild, {"a.cu": '#include "v.h"\n' + KERNEL, "b.cu": KERNEL, "v.h": "", "make.sh": steps}
+    )
     by_script(gpubuild)
     by_script(gpubuild)
     write(folder / "v.h", "#define V\n")
@@ -113,7 +226,9 @@ def test_a_product_from_before_its_source_is_no_pass(gpubuild):
 
 
 def test_an_optional_extension_that_failed_is_no_pass(gpubuild):
-    setup = PLAIN_SETUP.format(name="old").replace("[core]", '[core, Extension("extra", ["x.cpp"], optional=True)]')
+    setup = PLAIN_SETUP.format(name="old").replace(
+        "[core]", '[core, Extension("extra", ["x.cpp"], optional=True)]'
+    )
     write(make_project(gpubuild.folder / "p", setup) / "x.cpp", "broken")
     assert ids(build(gpubuild, code=1), "error") == ["part-not-built"]
 
@@ -149,6 +264,7 @@ def test_a_library_that_failed_is_judged_again_when_another_changes(gpubuild):
     ("symbol", "more", "errors"),
     [
         ("left_out", "", ["module-does-not-load"]),
+        ("PyramidDown", "", ["module-does-not-load"]),
         ("lua_gettop", "", []),
         ("cuInit", "", []),
         ("given", "echo 'void given() {} int f(); int main() { f(); }' | gcc -xc - -L. -lk -o app", []),
@@ -169,7 +285,12 @@ def test_a_wheel_and_an_installed_package_are_checked(gpubuild, wheels, installe
     write(site / "tools.pth", str(next(installed("tools").glob("lib/*/site-packages"))))
     setup = PLAIN_SETUP.format(name="old").replace('["cudart"]', '["cudart_static"]')
     folder = make_project(gpubuild.folder / "p", setup)
-    pip = ["--cuda", next(wheels.glob("lib/*/site-packages/nvidia/cu13")), "--python", environment / "bin/python"]
+    pip = [
+        "--cuda",
+        next(wheels.glob("lib/*/site-packages/nvidia/cu13")),
+        "--python",
+        environment / "bin/python",
+    ]
     pip += ["--", environment / "bin/python", "-m", "pip"]
     offline = ["--no-build-isolation", "--no-index", "--no-deps", "."]
     assert detail(build(gpubuild, *pip, "install", *offline), "verify").endswith("loaded old._core")

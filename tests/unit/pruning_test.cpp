@@ -91,13 +91,18 @@ TEST(Pruning, KeepsWhatCanMatterAndNothingElse) {
       {"#pragma nv_exec_check_disable DROP\ninline void f() {}\n#pragma unknown\ninline void g() { KEEP; }",
        ""},
       {"namespace n { int abs(double KEEP); } using n::abs;", "bool f(double a) { return a>::abs(a); }"},
-      {"struct V { void grow(int KEEP); };", "namespace c {} template <class c> auto f() { return &c::grow; } V v;"},
+      {"struct V { void grow(int KEEP); };",
+       "namespace c {} template <class c> auto f() { return &c::grow; } V v;"},
+      {"template <class T> struct S { void line(int DROP); }; template <> void S<char>::line(int DROP);"
+       " void line(long KEEP);",
+       "S<char> s; auto f = n::line; namespace n {}"},
       {"int flush(int KEEP);", "void f() { { int flush = 1; } g(flush); }"},
       {"int flush(int KEEP); struct size {};", "int f(int size) { return g(size * flush); }"},
       {"struct B { B(int); }; int operator<<(int, const B& KEEP);", ""},
       {"struct B {}; int operator+(int, const B& KEEP);", "struct Any { template <class T> operator T(); };"},
       {"struct B { int a; }; int operator+=(int, const B& KEEP);", ""},
-      {"template <class T> struct B { B(int); }; template <class T> void f(const B<T>& KEEP);", "int x = f<int>(1);"},
+      {"template <class T> struct B { B(int); }; template <class T> void f(const B<T>& KEEP);",
+       "int x = f<int>(1);"},
       {"struct R { R(int, int); }; static R KEEP = {1, 2}; static const int DROP[] = {1, 2};", ""},
       {"extern \"C\" int f(int KEEP);", "int f(int) { return 1; }"}};
   const auto count = [](std::string_view text, std::string_view word) {

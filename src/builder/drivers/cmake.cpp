@@ -111,6 +111,7 @@ void remove_objects(const std::string& folder) {
 // Not the whole folder, which may hold downloads and what the user's runs of the program wrote.
 void discard_cmakes(const BuildJob& job, const Strings& products) {
   const std::string folder = folder_of_cmake(job);
+  remove_objects(folder);
   remove_path(join_path(folder, "CMakeCache.txt"));
   remove_path(join_path(folder, "CMakeFiles"));
   for (const std::string& product : products) {
@@ -118,7 +119,6 @@ void discard_cmakes(const BuildJob& job, const Strings& products) {
       remove_path(job.path_of(product));
     }
   }
-  remove_objects(folder);
 }
 
 ProcessResult build_with_cmake(const BuildJob& job, BuildLog& log) {
@@ -161,7 +161,11 @@ ProcessResult build_with_cmake(const BuildJob& job, BuildLog& log) {
 }  // namespace
 
 BuildDriver cmake_driver() {
-  return {.build = build_with_cmake, .discard = discard_cmakes, .notices = Notices::Headers, .takes_options = true, .builds_apart = true};
+  return {.build = build_with_cmake,
+          .discard = discard_cmakes,
+          .notices = Notices::Headers,
+          .takes_options = true,
+          .builds_apart = true};
 }
 
 }  // namespace gpubuild

@@ -14,7 +14,8 @@ namespace {
 
 // As against a file or folder that was not there yet.
 bool blames_the_source(const std::string& complaint) {
-  return complaint.contains(": error") && !complaint.starts_with("collect2") && !complaint.contains("No such file");
+  return complaint.contains(": error") && !complaint.starts_with("collect2") &&
+         !complaint.contains("No such file");
 }
 
 ProcessResult build_with_make(const BuildJob& job, BuildLog& log) {

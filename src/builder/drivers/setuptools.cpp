@@ -109,7 +109,10 @@ Findings install_editable(const BuildJob& job, const Strings& products, BuildLog
 }  // namespace
 
 BuildDriver setuptools_driver() {
-  return {.build = build_with_setuptools, .install = install_editable, .discard = discard_setuptools, .notices = Notices::Sources};
+  return {.build = build_with_setuptools,
+          .install = install_editable,
+          .discard = discard_setuptools,
+          .notices = Notices::Sources};
 }
 
 }  // namespace gpubuild

@@ -211,7 +211,8 @@ class Reader {
           holds_parameters(name, at)) {
         declare(name);
         facts_.function_name = name.last;
-        facts_.parameters = facts_.is_template && code_[end_ - 1] != "}" && !holds_parameters(name, at) ? -1 : at;
+        facts_.parameters =
+            facts_.is_template && code_[end_ - 1] != "}" && !holds_parameters(name, at) ? -1 : at;
         if (!around_.is_class && name.qualifiers.empty()) {
           subjects_.add_from_parameters(at);
           // Neither a specialization nor a deduction guide hides anything.
@@ -337,7 +338,7 @@ class Reader {
     if (roles.member) {
       declared_.push_back(mention_of(code_.name(name.last), Role::Member));
     }
-    if (roles.free) {
+    if (roles.free && code_[name.last - 2] != ">") {
       declared_.push_back(mention_of(code_.name(name.last), Role::Free));
     }
   }

@@ -32,7 +32,7 @@ struct DeclarationFacts {
   std::string operator_symbol;   // of an operator that is no member
   bool hides = false;            // a function in a namespace that has subjects
   int function_name = -1;
-  int parameters = -1;  // a function's '('
+  int parameters = -1;     // a function's '('
   int function_body = -1;  // its '{', if only a call can tell what it holds
   bool is_enumeration = false;
   int class_name = -1;

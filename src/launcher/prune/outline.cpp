@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <string>
 #include <tuple>
-#include <map>
 
 #include "launcher/prune/preprocessed.h"
 #include "launcher/prune/shapes.h"
@@ -113,7 +113,7 @@ class Outliner {
     // The host registers a device's variables, though it may declare them another way.
     append(outline_.in_use, facts.standing_variables);
     entry.condition = std::move(facts.condition);
-    entry.own.name = entry.condition ? facts.function_name : -1;
+    entry.own.name = entry.condition && code_[facts.function_name - 1] != "::" ? facts.function_name : -1;
     if (entry.condition && facts.hides) {
       keep_hiding(facts, around, entry);
     }

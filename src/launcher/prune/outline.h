@@ -13,12 +13,12 @@ struct OutlineEntry {
   int end = 0;
   std::optional<Condition> condition;  // none if it is always needed
   OwnTokens own;
-  int class_body = -1;                 // its '{'
+  int class_body = -1;  // its '{'
   bool is_enumeration = false;
   int seldom_used_body = -1;  // its '{'
-  std::string stand_in;       // takes the place of the first with this text that goes while its name is in use
-  int parent = -1;            // the entry of its class
-  int members_end = 0;        // its members, and theirs, are the entries from the next up to this one
+  std::string stand_in;  // takes the place of the first with this text that goes while its name is in use
+  int parent = -1;       // the entry of its class
+  int members_end = 0;   // its members, and theirs, are the entries from the next up to this one
 };
 
 // A preprocessed text as its declarations, in order. Only a known library's have a condition or members.
@@ -27,7 +27,7 @@ struct Outline {
   std::vector<OutlineEntry> entries;
   std::vector<Mention> in_use;  // what is always needed: its namespaces, and the libraries' variables
   std::vector<NameId> instantiated_classes;
-  bool converts_to_any = false;  // code outside the libraries has a conversion operator that is a template
+  bool converts_to_any = false;    // code outside the libraries has a conversion operator that is a template
   bool calls_seldom_used = false;  // that code looks as if it calls those parts
 };
 

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
+#include <set>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
-#include <functional>
-#include <set>
 
 #include "base/lists.h"
 #include "base/text.h"
@@ -76,7 +76,7 @@ struct PruningFacts {
 
   Strings preprocessed_pragmas;  // mean the same after preprocessing, for gcc and clang
   Strings column_readers;        // names that tell where on its line a call stands
-  Strings plain_flags;  // starts of those that read or write other files, or keep unused code
+  Strings plain_flags;           // starts of those that read or write other files, or keep unused code
 };
 
 const PruningFacts& pruning_facts();

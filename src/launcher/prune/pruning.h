@@ -17,7 +17,8 @@ inline constexpr std::string_view hollow_function_called = "gpubuild emptied a f
 // Throws Error for a text whose structure cannot be told. Pure.
 //
 // Reach is by spelling alone: once needed code mentions a name, all declarations of that name are needed, in
-// any scope. So every lookup finds what it found before, and chooses the same overload. docs/pruning.md has the argument.
+// any scope. So every lookup finds what it found before, and chooses the same overload. docs/pruning.md has
+// the argument.
 Strings pruned(const Strings& texts, const IsLibrary& is_library, Bodies bodies);
 
 }  // namespace gpubuild::prune

@@ -71,7 +71,8 @@ class Locals {
 
   // The token before a declaration's type: the ')' of `if (c) int x = 1;`.
   static int statement_lead(const Preprocessed& code, int at) {
-    while ((code.is_word(at) && !code.is_any(at, {"else", "do"})) || code.is_any(at, {"::", "&", "*", "&&"})) {
+    while ((code.is_word(at) && !code.is_any(at, {"else", "do"})) ||
+           code.is_any(at, {"::", "&", "*", "&&"})) {
       --at;
     }
     return at;
@@ -170,8 +171,8 @@ Roles roles_of(const Preprocessed& code, int at, const Names& names) {
   if (code.is_any(lead, {".", "->"})) {
     const bool may_be_return_type =
         code[lead] == "->" && code[at + 1] != "(" &&
-        (!code.is_word(lead - 1) ||
-         code.is_any(lead - 1, {"const", "volatile", "noexcept", "mutable", "constexpr", "consteval", "static"}));
+        (!code.is_word(lead - 1) || code.is_any(lead - 1, {"const", "volatile", "noexcept", "mutable",
+                                                           "constexpr", "consteval", "static"}));
     return {.free = may_be_return_type || code[at + 1] == "::"};
   }
   if (code[lead] != "::") {

@@ -82,7 +82,8 @@ void Subjects::add_among(int at, int limit, Place place, bool is_nested) {
       continue;
     }
     // A function's arguments may be given instead, and then anything may convert.
-    const bool is_deduced = place == Place::ConvertedOperand && type.arguments >= 0 && is_template_parameter(type.arguments + 1) &&
+    const bool is_deduced = place == Place::ConvertedOperand && type.arguments >= 0 &&
+                            is_template_parameter(type.arguments + 1) &&
                             code_.is_any(type.arguments + 2, {",", ">", "..."});
     if (place != Place::Argument && (is_deduced || (!is_const && code_[type.end] == "&"))) {
       add(type.last, Place::Parameter);  // nothing converts to it

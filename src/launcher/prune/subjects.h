@@ -18,7 +18,8 @@ struct Subject {
 };
 
 // Code can involve the subject only if it has one of these mentions. None are returned where it might
-// without, as when the name is also an alias's. Where something `converts_to_any` class, so might a parameter.
+// without, as when the name is also an alias's. Where something `converts_to_any` class, so might a
+// parameter.
 std::vector<Mention> ways_to(const Subject& subject, const Names& names, bool converts_to_any);
 
 // Collects those of one declaration, which ends at `end`.

@@ -10,12 +10,12 @@
 #include "base/arch.h"
 #include "base/lists.h"
 #include "model/compatibility.h"
+#include "patch/flag_use.h"
 #include "patch/job.h"
 #include "patch/rewriters/registry.h"
 #include "patch/script_flags.h"
 #include "syntax/script.h"
 #include "syntax/structure.h"
-#include "patch/flag_use.h"
 
 namespace gpubuild::patch {
 namespace {
@@ -223,11 +223,11 @@ void remove_dropped_arch_flags(Job& job) {
   const std::vector<ScriptWord> words = script_words(source);
   const std::vector<ArchFlag> flags = arch_flags(words);
   const int oldest = compatibility().oldest_arch(job.tree.target().cuda);
-  const bool for_torch =
-      source.language() == Language::Python && !job.tree.target().torch.empty() &&
-      std::ranges::none_of(flags, [&](const ArchFlag& flag) {
-        return has_suffix(words[flag.last].text) || use_of_flag(source, words[flag.last].token) != FlagUse::PassedOn;
-      });
+  const bool for_torch = source.language() == Language::Python && !job.tree.target().torch.empty() &&
+                         std::ranges::none_of(flags, [&](const ArchFlag& flag) {
+                           return has_suffix(words[flag.last].text) ||
+                                  use_of_flag(source, words[flag.last].token) != FlagUse::PassedOn;
+                         });
   std::map<std::pair<int, std::size_t>, std::vector<ArchFlag>> units;
   for (const ArchFlag& flag : flags) {
     const bool stands_alone =
@@ -263,7 +263,8 @@ void remove_dropped_arch_flags(Job& job) {
       continue;
     }
     const Strings code = for_torch ? Strings() : supported_code(words, unit, oldest);
-    if (!job.may_edit(use_of_flag(source, token) != FlagUse::Inspected && !is_used_only_by_version(source, assigned_in_line(source, token)) &&
+    if (!job.may_edit(use_of_flag(source, token) != FlagUse::Inspected &&
+                      !is_used_only_by_version(source, assigned_in_line(source, token)) &&
                       !leaves_empty_string(source, words[unit.front().first], words[unit.back().last]))) {
       continue;
     }

@@ -69,11 +69,13 @@ bool put_in_vector(Job& job, const Declaration& array) {
                        source.text().contains("using " + type + " = bool");
   // OpenMP would give each thread a pointer in place of an array.
   const bool is_in_pragma = std::ranges::any_of(source.places_of(source[array.name]), [&](int place) {
-    return place > array.name && place < array.scope.last && source.token(place).place == TokenPlace::Directive;
+    return place > array.name && place < array.scope.last &&
+           source.token(place).place == TokenPlace::Directive;
   });
-  if (is_in_pragma || source[end] != ";" || source[after_size] == "[" || array.type.last + array.pointers != array.name ||
-      is_bool || (!zeroes.empty() && zeroes != "{}" && zeroes != "{0}") ||
-      job.file.path.ends_with(".c") || std::ranges::any_of(uses, takes_whole)) {
+  if (is_in_pragma || source[end] != ";" || source[after_size] == "[" ||
+      array.type.last + array.pointers != array.name || is_bool ||
+      (!zeroes.empty() && zeroes != "{}" && zeroes != "{0}") || job.file.path.ends_with(".c") ||
+      std::ranges::any_of(uses, takes_whole)) {
     return false;
   }
   const std::string storage = fmt::format("{}_storage", source[array.name]);

@@ -48,8 +48,8 @@ bool is_stable(const Source& source, Span device, int query, int use) {
                                 !callee.starts_with("cu") && !callee.contains("printf") &&
                                 callee != "device_attribute";
     const bool is_declared_again = source.is_word(i - 1) && !source.is_any(i - 1, {"return", "else"});
-    return source.is_word(i) &&
-           (is_handed_over || is_declared_again || is_written(source, i) || source.is_any(i - 1, {"&", "++", "--"}));
+    return source.is_word(i) && (is_handed_over || is_declared_again || is_written(source, i) ||
+                                 source.is_any(i - 1, {"&", "++", "--"}));
   });
 }
 
@@ -96,8 +96,8 @@ void query_device_property(Job& job) {
     const Span device{query + 5, source.partner(query + 1)};
     const bool hides_helper = std::ranges::any_of(source.places_of("device_attribute"),
                                                   [&](int i) { return source[i + 1] != "("; });
-    if (query < 0 || hides_helper || is_qualified(source, variable) || !is_stable(source, device, query, field) ||
-        !is_filled_only_by(source, query) ||
+    if (query < 0 || hides_helper || is_qualified(source, variable) ||
+        !is_stable(source, device, query, field) || !is_filled_only_by(source, query) ||
         std::ranges::any_of(
             source.places_of(source[field]),
             [&](int i) { return source[i - 2] == source[variable] && is_written(source, i); })) {

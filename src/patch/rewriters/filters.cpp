@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <ranges>
 
+#include "patch/flag_use.h"
 #include "patch/rewriters/registry.h"
 #include "patch/script_flags.h"
 #include "syntax/branches.h"
 #include "syntax/structure.h"
-#include "patch/flag_use.h"
 
 namespace gpubuild::patch {
 namespace {
@@ -190,7 +190,8 @@ const std::map<std::string_view, MatchFilter>& match_filters() {
       {"only-mention", is_only_mention},
       {"untested", is_name_untested},
       {"tensor", may_be_tensor},
-      {"torch-flags", [](S source, M match) { return use_of_flag(source, match.span.first) != FlagUse::OwnCommand; }},
+      {"torch-flags",
+       [](S source, M match) { return use_of_flag(source, match.span.first) != FlagUse::OwnCommand; }},
       {"whole-macro", is_whole_macro},
       {"unguarded", [](S source, M match) { return !is_guarded(source, match.span.first); }},
       {"unused", is_name_unused},

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <ranges>
+#include <set>
 
 #include "base/lists.h"
 #include "base/path.h"
@@ -213,7 +213,8 @@ bool move_include_flags(Job& job, Paths& paths) {
     for (const auto& [items, is_include] : lists) {
       for (const auto& [item, is_relative] : std::views::zip(items, is_include)) {
         if (is_relative) {
-          job.editor.replace(item, "\"-I\" + os.path.abspath(" + *relative_include(source, paths, item) + ")");
+          job.editor.replace(item,
+                             "\"-I\" + os.path.abspath(" + *relative_include(source, paths, item) + ")");
           job.support(item.first);
         }
       }

@@ -40,8 +40,10 @@ std::string_view binding_of(const Source& source, int use) {
   }
   const auto is_format = [&](Span argument) {
     return to_lower(source[argument]).contains("desc") ||
-           std::ranges::any_of(source.places_of(source[argument]),
-                               [&](int place) { return source[place - 1] == "cudaChannelFormatDesc" || source.reads(place + 1, {"=", "cudaCreateChannelDesc"}); });
+           std::ranges::any_of(source.places_of(source[argument]), [&](int place) {
+             return source[place - 1] == "cudaChannelFormatDesc" ||
+                    source.reads(place + 1, {"=", "cudaCreateChannelDesc"});
+           });
   };
   const bool has_size = arguments.size() == 5 || (arguments.size() == 4 && !is_format(arguments[3]));
   return source[open - 1] == "cudaBindTexture" && has_size ? "bind" : "";
@@ -53,9 +55,9 @@ bool is_used_by_other_file(const Job& job, std::string_view name) {
   return std::ranges::any_of(job.tree.files(), [&](const TreeFile& other) {
     const std::string text =
         &other != &job.file && other.language == Language::Cpp ? job.tree.read(other) : "";
-    if (!text.contains(name) || !(text.contains(own_name + '"') || text.contains(own_name + '>') ||
-                                  text.contains("extern texture") ||
-                                  job.source.text().contains(file_name(other.path)))) {
+    if (!text.contains(name) ||
+        !(text.contains(own_name + '"') || text.contains(own_name + '>') || text.contains("extern texture") ||
+          job.source.text().contains(file_name(other.path)))) {
       return false;
     }
     return !job.tree.load(other).places_of(name).empty();
@@ -103,7 +105,8 @@ bool port(Job& job, int keyword) {
   // One that is never bound here may be bound by name, through the driver.
   const auto is_scoped = [&](int place) { return source[place - 1] == "::"; };
   if (std::ranges::any_of(source.places_of(source[name]), is_scoped) ||
-      (!uses.empty() && std::ranges::all_of(uses, [&](int use) { return binding_of(source, use).empty(); }))) {
+      (!uses.empty() &&
+       std::ranges::all_of(uses, [&](int use) { return binding_of(source, use).empty(); }))) {
     return false;
   }
   // An object takes its settings when it is made, so each must come ahead of a binding.

@@ -80,7 +80,8 @@ void unpin_in_make(Job& job, int word, std::size_t begin, std::size_t end) {
   const bool is_value = source.is_any(word - 1, {"=", ":=", "?="}) && source.is_end(word + 1);
   if (is_value && source.is_any(word - 2, {"CUDA_HOME", "CUDA_PATH"})) {
     job.editor.replace(word - 1, "?=");
-  } else if (!derives_cuda_home(source) && !source.is_any(word - 1, {"-d", "-e", "-f"}) && !is_meant_as_written(source, word)) {
+  } else if (!derives_cuda_home(source) && !source.is_any(word - 1, {"-d", "-e", "-f"}) &&
+             !is_meant_as_written(source, word)) {
     job.editor.replace_bytes(begin, end, "$(CUDA_HOME)");
     define_cuda_home(job, word, source.text().substr(begin, end - begin));
   }
@@ -108,8 +109,8 @@ void unpin_toolkit_path(Job& job) {
       unpin_in_python(job, word.token, begin, begin + root.size());
     } else if (source.language() == Language::Make) {
       unpin_in_make(job, word.token, begin, begin + root.size());
-    } else if (starts_with_any(command_of(source, word.token),
-                               {"set", "list", "add_", "include_", "link_", "target_", "cuda_", "get_filename"}) &&
+    } else if (starts_with_any(command_of(source, word.token), {"set", "list", "add_", "include_", "link_",
+                                                                "target_", "cuda_", "get_filename"}) &&
                !source[word.token].starts_with('[')) {
       job.editor.replace_bytes(begin, begin + root.size(), "${CUDA_HOME}");
       define_cuda_home(job, word.token, root);

@@ -128,9 +128,9 @@ bool has_wide_overload(const Source& source, int word) {
 // As in `1L << 40`, where the suffix is there to give the result 64 bits.
 bool is_widening_literal(const Source& source, int index) {
   const std::string text = to_lower(source[index]);
-  return source.token(index).kind == TokenKind::Number && source.token(index).place != TokenPlace::Directive &&
-         text.ends_with('l') && !ends_with_any(text, {"ll", "ul"}) && !text.contains('.') &&
-         source.is_any(index + 1, {"<<", "*"});
+  return source.token(index).kind == TokenKind::Number &&
+         source.token(index).place != TokenPlace::Directive && text.ends_with('l') &&
+         !ends_with_any(text, {"ll", "ul"}) && !text.contains('.') && source.is_any(index + 1, {"<<", "*"});
 }
 
 }  // namespace
