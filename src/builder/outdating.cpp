@@ -67,8 +67,9 @@ Outdating::Outdating(const BuildJob& job, const Command& make, const Script& scr
       continue;
     }
     const std::string recipe = rule.recipe + scripts.expand(rule.recipe);
+    const std::string start = try_read(path, 64).value_or("");
     const bool is_compiled = is_compilers_output(path);
-    const bool builds = runs_any(recipe, builders) && (is_compiled || file_size(path).value_or(0) == 0);
+    const bool builds = runs_any(recipe, builders) && (is_compiled || start.empty() || start.contains('\0'));
     // Make never remakes a file with no prerequisites, and ar keeps an archive's old members.
     const bool would_stay = builds && (!rule.has_prerequisites || path.ends_with(".a"));
     if (is_within(path, project) && !runs_any(recipe, fetchers) &&

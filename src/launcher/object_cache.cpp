@@ -34,10 +34,8 @@ std::string identity_of(const std::string& command, const Variables& environment
   const std::string steps = run_process({"/bin/sh", {"-c", command + " -pipe '-###'"}, environment}).output;
   for (const std::string_view line : lines_of(steps)) {
     if (const Strings words = shell_words(line); line.starts_with(' ') && !words.empty()) {
-      identity += stamp_of_program(words.front(), environment);
+      identity.append(line).append(stamp_of_program(words.front(), environment));
     }
-    // Make's pipe for sharing jobs is no part of the result.
-    identity += line.contains("jobserver") ? "" : line;
   }
   return identity;
 }

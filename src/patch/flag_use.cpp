@@ -72,9 +72,31 @@ FlagUse use_in_make(const Source& source, int token) {
   return has_compiler ? FlagUse::PassedOn : FlagUse::Inspected;
 }
 
+// In Make or CMake: it is tried on the compiler, or a line looks for one of its words.
+bool is_compared(const Source& source, int token) {
+  static const Strings comparisons{"ifeq",    "ifneq",       "$(filter", "$(findstring", "$(subst",
+                                   "REPLACE", "REMOVE_ITEM", "MATCHES",  "STREQUAL"};
+  const std::string_view text = source.text();
+  const auto line_at = [&](std::size_t at) { return before(text.substr(source.line_start(at)), "\n"); };
+  for (const std::string_view word : split(source.content(token), " ;")) {
+    const bool is_distinct = std::ranges::any_of(word, is_digit);
+    for (std::size_t at = text.find(word); is_distinct && at != std::string_view::npos;
+         at = text.find(word, at + 1)) {
+      if (source.line_start(at) != source.line_start(source.token(token).begin) &&
+          contains_any(line_at(at), comparisons)) {
+        return true;
+      }
+    }
+  }
+  return before(line_at(source.token(token).begin), source[token]).contains("$(shell");
+}
+
 }  // namespace
 
 FlagUse use_of_flag(const Source& source, int token) {
+  if (source.language() != Language::Python && is_compared(source, token)) {
+    return FlagUse::Inspected;
+  }
   switch (source.language()) {
     case Language::Python: return use_in_python(source, token);
     case Language::Make: return use_in_make(source, token);

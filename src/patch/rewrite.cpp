@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "patch/job.h"
-#include "patch/unbuilt.h"
+#include "patch/visibility.h"
 #include "syntax/structure.h"
 
 namespace gpubuild::patch {
@@ -117,6 +117,9 @@ class FileRewrite {
 
   // Whether the match starts with a name that the project defines, and so is not the library's.
   bool is_projects_own(const Match& match) {
+    if (file_.language == Language::Cpp && source_.reads(match.span.first, {"#", "include"})) {
+      return tree_.has_header(source_.content(match.span.first + 2));
+    }
     const int name = match.span.first + (source_[match.span.first] == "." && match.span.size() > 2 ? 1 : 0);
     if (file_.language != Language::Cpp || !source_.is_word(name) ||
         (match.span.size() > 1 && source_[name + 1] != "(")) {
@@ -127,6 +130,12 @@ class FileRewrite {
       known->second = tree_.sees_declaration(file_, source_, source_[name]);
     }
     return known->second;
+  }
+
+  // A macro may also come from the file that includes this one, or from the compiler's -include.
+  bool may_be_given(const Match& match) const {
+    return file_.language == Language::Cpp && source_.is_word(match.span.first) &&
+           is_defined_out_of_sight(source_[match.span.first], file_, tree_);
   }
 
   // An #if arm with the old spelling, in a file that has the new one too, is there for older targets.
@@ -142,7 +151,9 @@ class FileRewrite {
     for (const Search& search : job.step.searches) {
       if (Keywords::is_met(search.requirement, keywords_)) {
         for (Match& match : search.pattern.find_all(source_)) {
-          if ((!job.step.spares_own_names || !is_projects_own(match)) && job.admits(match)) {
+          if ((!job.step.spares_own_names ||
+               (!is_projects_own(match) && job.may_edit(!may_be_given(match)))) &&
+              job.admits(match)) {
             found.emplace_back(&search, std::move(match));
           }
         }

@@ -261,6 +261,13 @@ bool Tree::has_file(const std::string& relative) const {
   return kind_of(join_path(folder_, relative)) != FileKind::Missing;
 }
 
+bool Tree::has_header(std::string_view name) const {
+  const auto [first, last] = by_name_.equal_range(file_name(name));
+  return std::any_of(first, last, [&](const auto& named) {
+    return ("/" + named.second->path).ends_with("/" + std::string(name));
+  });
+}
+
 Tree::Link Tree::link_of(const TreeFile& file) const {
   const std::string path = join_path(folder_, file.path);
   if (!is_link(path)) {

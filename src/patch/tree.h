@@ -41,6 +41,8 @@ class Tree {
   // The files and folders that could not be read.
   const Findings& findings() const { return findings_; }
   const PatchTarget& target() const { return target_; }
+  // Whether an #include of this name could find one of the project's files.
+  bool has_header(std::string_view name) const;
   bool has_file(const std::string& relative) const;
 
   enum class Link { None, Inside, Outside };

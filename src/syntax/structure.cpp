@@ -252,7 +252,6 @@ bool declares_name(const Source& source, int index) {
 
 bool is_rebound(const Source& source, std::string_view name) {
   return std::ranges::any_of(uses_of(source, name, {0, source.size()}), [&](int i) {
-    const bool in_class = source[source.branch_at(i).opener] == "class";
     const bool parameter = source[source.parent(i) - 2] == "def" && source.is_any(i - 1, {"(", ","});
     const bool assigned = starts_statement(source, i) && source.is_any(i + 1, {"=", ","});
     // As in `a, name = pair` and `for a, (name, b) in pairs`.
@@ -270,8 +269,8 @@ bool is_rebound(const Source& source, std::string_view name) {
     }
     const bool is_unpacked = (source[start - 1] == "for" && source[end + 1] == "in") ||
                              (source[i - 1] == "," && source.parent(i) < 0 && source[end + 1] == "=");
-    return parameter || is_unpacked || source.is_any(i - 1, {"for", "as", "lambda"}) ||
-           (!in_class && (assigned || source.is_any(i - 1, {"def", "class"})));
+    return parameter || is_unpacked || source.is_any(i - 1, {"for", "as", "lambda"}) || assigned ||
+           source.is_any(i - 1, {"def", "class"});
   });
 }
 

@@ -44,7 +44,7 @@ bool is_guarded(const Source& source, int index);
 
 // Whether the C++ word is the name in a #define, or in the declaration of a function or variable.
 bool declares_name(const Source& source, int index);
-// Whether Python code binds the name other than by importing it, outside a class body.
+// Whether Python code binds the name other than by importing it.
 bool is_rebound(const Source& source, std::string_view name);
 
 }  // namespace gpubuild

@@ -41,15 +41,22 @@ BuildOptions options_of(const std::string& text, Language language) {
   return gpu_options(script, script, parse_archs("8.6 9.0").value());
 }
 
+// In a script that goes on to test its switches.
+BuildOptions switches_of(const std::string& text, Language language) {
+  return options_of(text + (language == Language::Make ? "\nifeq ($(GPU)$(CUDA),1)\nendif\n"
+                                                       : "\nif(USE_CUDA OR NO_CUDA)\nendif()\n"),
+                    language);
+}
+
 TEST(Options, ASwitchIsFoundHoweverItIsWritten) {
   for (const char* text :
        {"option(USE_CUDA \"text\")", "OPTION(USE_CUDA\n  \"a # b\"\n  OFF)\r\n",
         "set(USE_CUDA OFF CACHE BOOL \"text\")", "\xEF\xBB\xBFoption(USE_CUDA \"\" OFF) # ON"}) {
-    EXPECT_THAT(options_of(text, Language::CMake), ElementsAre(Pair("USE_CUDA", "ON"))) << text;
+    EXPECT_THAT(switches_of(text, Language::CMake), ElementsAre(Pair("USE_CUDA", "ON"))) << text;
   }
-  EXPECT_THAT(options_of("#[[\noption(USE_CUDA \"\" OFF)\n]]\noption(NO_CUDA \"\" OFF)", Language::CMake),
+  EXPECT_THAT(switches_of("#[[\noption(USE_CUDA \"\" OFF)\n]]\noption(NO_CUDA \"\" OFF)", Language::CMake),
               IsEmpty());
-  EXPECT_THAT(options_of("GPU ?= 0 # or 1\nall:\n\tCUDA=0 ./x\n", Language::Make),
+  EXPECT_THAT(switches_of("GPU ?= 0 # or 1\nall:\n\tCUDA=0 ./x\n", Language::Make),
               ElementsAre(Pair("GPU", "1")));
 }
 
@@ -67,14 +74,15 @@ TEST(Options, AnArchitectureIsOneThatReachesNvccsOptions) {
 
 TEST(Options, MakeIsReadAsMakeReadsIt) {
   for (const char* text :
-       {"ARCH = 64\nk:\n\tnvcc -arch=sm_86 -m$(ARCH) -arch sm_86\n", "define HELP\nGPU=0\nendef\n",
+       {"ARCH = 64\nk:\n\tnvcc -arch=sm_86 -m$(ARCH) -arch sm_86\n",
+        "define HELP\nGPU=0\nendef\nifdef GPU\nendif\n", "GPU = 0\nk:\n\tnvcc -DDEVICE=$(GPU)\n",
         "ARCH = -arch=sm_75\nARCH += -DN=2\n", "NUM_SM = 80\ninclude common.inc\n"}) {
     EXPECT_THAT(options_of(text, Language::Make), IsEmpty()) << text;
   }
   for (const char* text : {"ifndef GPU\n\tGPU = 0\nendif\n", "GPU ::= 0\n"}) {
-    EXPECT_THAT(options_of(text, Language::Make), ElementsAre(Pair("GPU", "1"))) << text;
+    EXPECT_THAT(switches_of(text, Language::Make), ElementsAre(Pair("GPU", "1"))) << text;
   }
-  EXPECT_THAT(options_of("option(USE_CUDA \"\" Off)", Language::CMake), ElementsAre(Pair("USE_CUDA", "On")));
+  EXPECT_THAT(switches_of("option(USE_CUDA \"\" Off)", Language::CMake), ElementsAre(Pair("USE_CUDA", "On")));
 }
 
 TEST(Requirements, AreWhatASetupScriptImportsOrAsksFor) {

@@ -23,7 +23,8 @@ int properties_query(const Source& source, std::string_view variable, int use) {
 }
 
 bool is_written(const Source& source, int name) {
-  return source.is_any(name + 1, {"=", "+=", "-=", "*=", "/=", "++", "--"});
+  return source.is_any(name + 1, {"=", "+=", "-=", "*=", "/=", "%=", "^=", "&=", "|=", "<<=", "++", "--"}) ||
+         source.reads(name + 1, {">", ">="});
 }
 
 // The device's number is read again at the use, so it must be plain and unchanged since the query.
@@ -51,6 +52,21 @@ bool is_stable(const Source& source, Span device, int query, int use) {
     return source.is_word(i) && (is_handed_over || is_declared_again || is_written(source, i) ||
                                  source.is_any(i - 1, {"&", "++", "--"}));
   });
+}
+
+// Whether the query is sure to have run in this call, on variables that no other function can reach.
+bool is_self_contained(const Source& source, const Declarations& declarations, int query) {
+  const auto is_local = [&](int name) {
+    const Declaration* variable = declarations.find(name);
+    return variable != nullptr && !declarations.type_has(*variable, {"static", "extern"}) &&
+           (variable->is_parameter || function_body(source, variable->name) >= 0);
+  };
+  const int first = statement_start(source, query);
+  const bool is_tested = source[first] == "if" && query < source.partner(first + 1);
+  const bool is_conditional = source.is_any(first, {"if", "else", "for", "while"}) && !is_tested;
+  const int device = query + 5;
+  return !is_conditional && is_local(query + 3) &&
+         (!source.is_word(device) || is_local(device) || source[device] == to_upper(source[device]));
 }
 
 // Whether the structure holds what the query put there, wherever in the function it is read.
@@ -97,7 +113,8 @@ void query_device_property(Job& job) {
     const bool hides_helper = std::ranges::any_of(source.places_of("device_attribute"),
                                                   [&](int i) { return source[i + 1] != "("; });
     if (query < 0 || hides_helper || is_qualified(source, variable) ||
-        !is_stable(source, device, query, field) || !is_filled_only_by(source, query) ||
+        !is_stable(source, device, query, field) || !is_self_contained(source, declarations, query) ||
+        !is_filled_only_by(source, query) ||
         std::ranges::any_of(
             source.places_of(source[field]),
             [&](int i) { return source[i - 2] == source[variable] && is_written(source, i); })) {

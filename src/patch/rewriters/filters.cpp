@@ -88,7 +88,11 @@ bool is_in_namespace(const Source& source, const Match& match) {
 // As against a bare word given to a macro: DEFINE_OP(and).
 bool is_operator(const Source& source, const Match& match) {
   const int word = match.span.first;
-  return !source.is_any(word + 1, {",", ")", "##", ";", "."}) && !source.is_any(word - 1, {"#", "##"});
+  const bool is_quoted = std::ranges::any_of(
+      source.places_of(source[source.parent(word) - 1]),
+      [&](int name) { return source[name - 1] == "define" && source[source.next(name + 1)] == "#"; });
+  return !is_quoted && !source.is_any(word + 1, {",", ")", "##", ";", "."}) &&
+         !source.is_any(word - 1, {"#", "##"});
 }
 
 // Whether a Python list, or a variable that it goes into, is handed over under one of the keys.
@@ -192,6 +196,8 @@ const std::map<std::string_view, MatchFilter>& match_filters() {
       {"tensor", may_be_tensor},
       {"torch-flags",
        [](S source, M match) { return use_of_flag(source, match.span.first) != FlagUse::OwnCommand; }},
+      {"passed-on",
+       [](S source, M match) { return use_of_flag(source, match.focus.first) != FlagUse::Inspected; }},
       {"whole-macro", is_whole_macro},
       {"unguarded", [](S source, M match) { return !is_guarded(source, match.span.first); }},
       {"unused", is_name_unused},

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "patch/job.h"
@@ -129,7 +130,12 @@ void guard_affinity(Job& job) {
   for (const int body : bodies) {
     const Span inside{body + 1, source.partner(body)};
     const std::string header = to_lower(source[Span{statement_start(source, body), body}]);
-    if (inside.size() > 0 && before(header, "(").contains("void ") &&
+    // What it does besides must still happen on Windows.
+    const bool assigns =
+        std::ranges::any_of(std::views::iota(inside.first, std::max(inside.first, inside.last)), [&](int i) {
+          return source[i + 1] == "=" && source[source.parent(i)] == "{" && starts_statement(source, i);
+        });
+    if (!assigns && inside.size() > 0 && before(header, "(").contains("void ") &&
         before(header, "(").contains("affinity") &&
         source.token(body).branch == source.token(inside.last).branch) {
       job.editor.guard(inside, "#ifndef _WIN32");

@@ -41,12 +41,14 @@ std::string_view binding_of(const Source& source, int use) {
   const auto is_format = [&](Span argument) {
     return to_lower(source[argument]).contains("desc") ||
            std::ranges::any_of(source.places_of(source[argument]), [&](int place) {
-             return source[place - 1] == "cudaChannelFormatDesc" ||
+             return source[place - (source[place - 1] == "&" ? 2 : 1)] == "cudaChannelFormatDesc" ||
                     source.reads(place + 1, {"=", "cudaCreateChannelDesc"});
            });
   };
   const bool has_size = arguments.size() == 5 || (arguments.size() == 4 && !is_format(arguments[3]));
-  return source[open - 1] == "cudaBindTexture" && has_size ? "bind" : "";
+  return source[open - 1] == "cudaBindTexture" && has_size && !source[arguments.back()].contains("_MAX")
+             ? "bind"
+             : "";
 }
 
 // Through `extern`, or because either includes the other.
@@ -65,7 +67,11 @@ bool is_used_by_other_file(const Job& job, std::string_view name) {
 }
 
 // Whether the setting is sure to be in the next binding before any kernel reads the texture.
-bool is_bound_at_once(const Source& source, int setting, int binding) {
+bool is_bound_at_once(const Job& job, int setting, int binding) {
+  const Source& source = job.source;
+  const auto is_runtimes = [&](int name) {
+    return source[name].starts_with("cuda") && !job.tree.sees_declaration(job.file, source, source[name]);
+  };
   const int block = source.parent(statement_start(source, binding));
   int outer = source.parent(setting);
   while (outer >= 0 && outer != block) {
@@ -73,8 +79,7 @@ bool is_bound_at_once(const Source& source, int setting, int binding) {
   }
   // A call of the project's own may launch a kernel.
   for (int i = setting; i < statement_start(source, binding); ++i) {
-    const bool calls = source.is_word(i) && source[i + 1] == "(" && !source[i].starts_with("cuda") &&
-                       !source[i + 2].starts_with("cuda") &&
+    const bool calls = source.is_word(i) && source[i + 1] == "(" && !is_runtimes(i) && !is_runtimes(i + 2) &&
                        !source.is_any(i, {"if", "for", "printf", "sizeof", "malloc", "make_cudaExtent",
                                           "make_cudaPitchedPtr"});
     if (calls || source[i] == "<<<") {
@@ -86,6 +91,16 @@ bool is_bound_at_once(const Source& source, int setting, int binding) {
   return outer == block && !is_conditional;
 }
 
+// As in tex2D(tex_##n, x, y), which may mean any of them.
+bool pastes_names(const Source& source) {
+  for (int i = 0; i < source.size(); ++i) {
+    if (source[i] == "##" && source[i - 3].starts_with("tex") && source[i - 2] == "(") {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool port(Job& job, int keyword) {
   const Source& source = job.source;
   const int close = template_end(source, keyword + 1);
@@ -95,7 +110,8 @@ bool port(Job& job, int keyword) {
       std::ranges::count(parameters, ',') < 2 || source[close - 1] == "cudaReadModeElementType";
   if (close < 0 || source[name + 1] != ";" || !is_at_namespace_scope(source, keyword) ||
       !job.file.path.ends_with(".cu") || source[keyword - 1] == "extern" || !reads_elements ||
-      !uses_of(source, source[name], {0, name}).empty() || is_used_by_other_file(job, source[name])) {
+      pastes_names(source) || !uses_of(source, source[name], {0, name}).empty() ||
+      is_used_by_other_file(job, source[name])) {
     return false;
   }
   const std::vector<int> uses = uses_of(source, source[name], {name + 1, source.size()});
@@ -116,7 +132,7 @@ bool port(Job& job, int keyword) {
       next_binding = -1;
     }
     if (is_setting(source, *at)) {
-      if (next_binding < 0 || !is_bound_at_once(source, *at, next_binding)) {
+      if (next_binding < 0 || !is_bound_at_once(job, *at, next_binding)) {
         return false;
       }
     } else if (!binding_of(source, *at).empty()) {

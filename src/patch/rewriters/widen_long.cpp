@@ -30,7 +30,8 @@ void note_long(const Source& source, int word, Signatures& found) {
       ++name;
     }
     by_layout = true;
-  } else if (source[source.parent(word)] == "{" && !is_at_namespace_scope(source, word)) {
+  } else if (source[first] != "extern" && source[source.parent(word)] == "{" &&
+             !is_at_namespace_scope(source, word)) {
     name = statement_start(source, source.parent(word)) + 1;
     by_layout = true;
   }
@@ -52,7 +53,7 @@ Signatures signatures_of(const TreeFile& file, const Source& source) {
       found.mentioned.emplace(source[i]);
     }
     if (is_plain_long(source, i) && source.token(i).place == TokenPlace::Code &&
-        function_body(source, i) < 0) {
+        (function_body(source, i) < 0 || source[i - 1] == "extern")) {
       note_long(source, i, found);
     }
   }

@@ -1,6 +1,7 @@
-#include "patch/unbuilt.h"
+#include "patch/visibility.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/path.h"
@@ -67,7 +68,41 @@ NamedSources named_sources(const Tree& tree) {
   return named;
 }
 
+struct Definitions {
+  std::multimap<std::string, const TreeFile*, std::less<>> by_macro;
+  std::set<std::string, std::less<>> forced;  // the words of the scripts that hold -include
+};
+
+Definitions definitions_in(const Tree& tree) {
+  Definitions found;
+  for (const TreeFile& file : tree.files()) {
+    if (file.language == Language::Python && file_name(file.path) != "setup.py") {
+      continue;
+    }
+    const std::string text = tree.read(file);
+    for (std::string_view rest = after(text, "#define "); !rest.empty(); rest = after(rest, "#define ")) {
+      found.by_macro.emplace(std::string(rest.begin(), std::ranges::find_if_not(rest, is_word_char)), &file);
+    }
+    const bool forces =
+        file.language != Language::Cpp && contains_any(text, {"-include", "precompile_headers"});
+    for (const std::string_view word : split(forces ? text : std::string_view(), " \t\r\n\"'(),=/")) {
+      found.forced.emplace(word);
+    }
+  }
+  return found;
+}
+
 }  // namespace
+
+bool is_defined_out_of_sight(std::string_view macro, const TreeFile& file, const Tree& tree) {
+  const auto& found =
+      tree.remembered<Definitions>(&tree.files(), &tree, [&] { return definitions_in(tree); });
+  const auto [first, last] = found.by_macro.equal_range(macro);
+  return std::any_of(first, last, [&](const auto& entry) {
+    return entry.second != &file &&
+           (!has_source_suffix(file.path) || found.forced.contains(file_name(entry.second->path)));
+  });
+}
 
 bool is_surely_unbuilt(const TreeFile& file, const Tree& tree) {
   if (!has_source_suffix(file.path)) {
