@@ -8,7 +8,8 @@ pytestmark = pytest.mark.usefixtures("wheels")
 
 RULES = "program: main.o kernel.o\n\tnvcc $^ -o program\nkernel.o: kernel.cu\n\tnvcc -c kernel.cu\n"
 HEADERS = "".join(
-    f"#include <{name}>\n" for name in "math.h stdlib.h cstdio iostream memory regex vector".split()
+    f"#include <{name}>\n"
+    for name in ["math.h", "stdlib.h", "cstdio", "iostream", "memory", "regex", "vector"]
 )
 PRINTABLE = """template <class T> auto show(const T& x, int) -> decltype(std::cout << x, void()) { std::cout << x; }
 template <class T> void show(const T&, long) { std::cout << "unprintable"; }

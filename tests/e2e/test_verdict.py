@@ -1,5 +1,6 @@
 """When `build` passes, what was asked for exists, is today's, and loads."""
 
+import contextlib
 import os
 import pty
 import select
@@ -332,7 +333,8 @@ def test_a_step_that_asks_at_the_terminal_fails_instead_of_waiting(gpubuild):
     child, terminal = pty.fork()
     if child == 0:
         os.execve(PROGRAM, [PROGRAM, "build", folder, "--quick", "--", asks], gpubuild.env)
-    with pytest.raises(OSError, match="Input/output"):
+    with contextlib.suppress(OSError):  # as the terminal's end is told
         while select.select([terminal], [], [], 300)[0]:
             os.read(terminal, 4096)
+        os.kill(child, signal.SIGTERM)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
