@@ -143,13 +143,17 @@ class Builder {
     return stamps;
   }
 
-  void run(Attempt& attempt) {
+  void run(Attempt& attempt, bool is_repeated = false) {
     BuildJob& job = attempt.job;
     const BuildDriver driver = request_.command.empty() ? driver_of(job.build) : BuildDriver();
     BuildRecord record(job, job.build.script + join(request_.command, " "),
                        [&](const Inputs& inputs) { return binaries(job, driver, inputs); });
     job.generated = record.untouched_generated_paths();
-    job.is_outdated = record.is_outdated(driver.notices);
+    job.neighbours = record.inputs().neighbours();
+    const bool has_own_rules = std::ranges::any_of(
+        driver.own_rules, [&](const std::string& word) { return record.inputs().is_word_of_scripts(word); });
+    const Notices notices = has_own_rules ? Notices::Nothing : driver.notices;
+    job.is_outdated = record.is_outdated(notices);
     if (job.is_outdated && driver.discard != nullptr) {
       driver.discard(job, record.earlier_products());
     }
@@ -160,12 +164,17 @@ class Builder {
                          ? driver.build(job, log_)
                          : log_.run(command_from(request_.command, job.environment, project_.folder));
     patch::Journal::keep_safe(project_.folder);
-    const BuildRecord::Made made = record.take_results(
-        attempt.speed_ups ? attempt.speed_ups->headers_read() : Strings(), driver.notices);
+    const BuildRecord::Made made =
+        record.take_results(attempt.speed_ups ? attempt.speed_ups->headers_read() : Strings(), notices);
     attempt.products = made.products;
     const Findings gaps = check_completeness(made, log_.complaints(), record.inputs(), job);
     record.set_consistent(starts_consistent || (attempt.result.ok() && gaps.empty()));
-    if (attempt.result.ok()) {
+    // Under Make, nothing may have ordered the compiles after that.
+    if (made.rewrote_a_header && attempt.result.ok() && driver.build != nullptr &&
+        driver.discard == nullptr && !is_repeated) {
+      log::progress("A header changed during the build; building again");
+      run(attempt, true);
+    } else if (attempt.result.ok()) {
       attempt.verification = verify_products(attempt.products, job, early);
       attempt.verification.findings.insert(attempt.verification.findings.begin(), gaps.begin(), gaps.end());
     }

@@ -25,6 +25,7 @@ struct BuildDriver {
   // BuildJob::is_outdated.
   void (*discard)(const BuildJob& job, const Strings& products) = nullptr;
   Notices notices = Notices::Nothing;
+  Strings own_rules;  // commands by which a script takes that into its own hands
   bool takes_options = false;
   bool builds_apart = false;  // in output_folder, which is gpubuild's own
 };

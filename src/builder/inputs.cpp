@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/lists.h"
 #include "base/path.h"
+#include "builder/products.h"
 #include "platform/files.h"
 #include "project/folder.h"
 #include "syntax/lexer.h"
@@ -57,7 +58,8 @@ std::string hash_of_file(const std::string& path) {
   return try_read(path, largest_input).transform(hash_of).value_or("");
 }
 
-Inputs::Inputs(const std::string& project) : project_(project) {
+Inputs::Inputs(const std::string& project, std::string_view options) : project_(project) {
+  read_script(join_path(project, "options"), options);
   Strings others;
   for (const std::string& file : project_files(project)) {
     const std::string name = file_name(file);
@@ -67,12 +69,13 @@ Inputs::Inputs(const std::string& project) : project_(project) {
       others.push_back(file);
     }
   }
-  // Twice, since a Make.config that the Makefile names may name more.
-  for (int round = 0; round < 2; ++round) {
+  // Again, since a Make.config or a generator that the Makefile names may name more.
+  for (int round = 0; round < 3; ++round) {
     std::erase_if(others, [&](const std::string& file) {
       const std::string path = join_path(project, file);
       const bool is_named = is_included(file) || script_words_.contains(file_name(file));
-      if (is_named && !try_read(path, 4096).value_or("").contains('\0') && file_size(path) > 0) {
+      if (is_named && !is_compilers_output(path) && file_size(path) > 0 &&
+          file_size(path) < default_read_limit) {
         read(file);
       }
       return is_named;
@@ -89,10 +92,9 @@ Inputs::Inputs(const std::string& project) : project_(project) {
 void Inputs::note_outside(const std::string& path) {
   constexpr std::size_t most_folders = 64;
   const std::string whole = absolute_path(path);
-  if (is_within(whole, project_) || whole == parent_of(whole) ||
-      contains_any(whole, {"/site-packages/", "/cuda-"}) ||
-      starts_with_any(whole, {"/usr/bin", "/usr/include", "/usr/lib", "/usr/local/cuda", "/bin", "/dev",
-                              "/etc", "/proc", "/sys"})) {
+  if (is_within(whole, project_) || whole == parent_of(whole) || whole.contains("/site-packages/") ||
+      starts_with_any(whole, {"/usr/bin", "/usr/include", "/usr/lib", "/usr/local/cuda", "/opt/cuda",
+                              "/opt/nvidia", "/bin", "/dev", "/etc", "/proc", "/sys"})) {
     return;
   }
   if (is_file(whole) && (whole.ends_with(".a") || !try_read(whole, 4096).value_or("").contains('\0'))) {
@@ -120,9 +122,14 @@ void Inputs::follow_outside() {
 
 void Inputs::read_script(const std::string& file, std::string_view text) {
   for (const std::string_view line : lines_of(text)) {
+    // setup.py imports the package that it builds.
+    const bool imports = !file.ends_with("setup.py") && starts_with_any(trim(line), {"import ", "from "});
     const bool probes = line.contains("$(shell") || starts_with_any(trim(line), {"if ", "try_compile"});
     for (const std::string_view word : split(line, between_names)) {
       script_words_.emplace(word);
+      if (imports) {
+        script_words_.insert(std::string(word) + ".py");
+      }
       if (probes) {
         probed_words_.emplace(word);
       }
@@ -151,7 +158,7 @@ void Inputs::read(const std::string& file) {
   const std::string name = file_name(file);
   const std::string location = is_absolute(file) ? file : join_path(project_, file);
   const std::string bytes = try_read(location, largest_input).value_or("");
-  const std::string_view text = name.ends_with(".a") ? std::string_view() : bytes;
+  const std::string_view text = bytes.substr(0, 4096).contains('\0') ? std::string_view() : bytes;
   hashes_[file] = hash_of(bytes);
   by_name_[name].push_back(file);
   if (language_of_file(name) != Language::Cpp && !is_included(file)) {
@@ -168,7 +175,8 @@ void Inputs::read(const std::string& file) {
       if (path.starts_with("..")) {
         note_outside(join_path(parent_of(location), path));
       }
-      includes_[file].push_back(*included_names_.insert(file_name(path)).first);
+      included_names_.insert(file_name(path));
+      includes_[file].emplace_back(path);
     }
   }
 }
@@ -191,24 +199,37 @@ std::string Inputs::bearing_variables(const Variables& environment) const {
   return text;
 }
 
+std::optional<std::string> Inputs::only_file_at(const std::string& path, const std::string& includer) const {
+  const auto named = by_name_.find(file_name(path));
+  Strings files = named == by_name_.end() ? Strings() : named->second;
+  const std::string beside = includer.substr(0, includer.rfind('/') + 1) + path;
+  if (!includer.empty() && std::ranges::contains(files, beside)) {
+    return beside;
+  }
+  if (files.size() > 1) {
+    std::erase_if(files, [&](const std::string& file) { return !("/" + file).ends_with("/" + path); });
+  }
+  return files.size() == 1 ? std::optional(files[0]) : std::nullopt;
+}
+
 std::set<std::string> Inputs::sources_of(std::string_view binary) const {
   constexpr std::size_t longest_name = 255;
-  Strings pending;
+  std::vector<std::pair<std::string, std::string>> pending;  // each with its includer
   for (std::size_t dot = binary.find(".c"); dot != std::string_view::npos; dot = binary.find(".c", dot + 1)) {
     const std::string_view suffix = before(binary.substr(dot, 5), std::string_view("\0", 1));
     if (suffix == ".c" || suffix == ".cc" || suffix == ".cpp" || suffix == ".cxx" || suffix == ".cu") {
       std::string_view name = binary.substr(0, dot + suffix.size()).substr(dot - std::min(dot, longest_name));
       name.remove_prefix(name.find_last_of(std::string_view("\0/\\", 3)) + 1);
-      pending.push_back(source_behind(name));
+      pending.emplace_back(source_behind(name), "");
     }
   }
   std::set<std::string> sources;
   while (!pending.empty()) {
-    const auto named = by_name_.find(pending.back());
+    const std::optional<std::string> file = only_file_at(pending.back().first, pending.back().second);
     pending.pop_back();
-    if (named != by_name_.end() && named->second.size() == 1 && sources.insert(named->second[0]).second) {
-      if (const auto found = includes_.find(named->second[0]); found != includes_.end()) {
-        append(pending, found->second);
+    if (file && sources.insert(*file).second && includes_.contains(*file)) {
+      for (const std::string& path : includes_.at(*file)) {
+        pending.emplace_back(path, *file);
       }
     }
   }

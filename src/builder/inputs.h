@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -19,7 +20,8 @@ std::string hash_of_file(const std::string& path);
 // or an #include leads to. It errs towards too many.
 class Inputs {
  public:
-  explicit Inputs(const std::string& project);
+  // `options` are the values that the scripts are given.
+  Inputs(const std::string& project, std::string_view options);
 
   const Hashes& hashes() const { return hashes_; }
   // Whether it is compiled by itself, and no other file includes it.
@@ -29,12 +31,13 @@ class Inputs {
   bool must_compile(const std::string& name) const {
     return by_name_.contains(name) && !probed_words_.contains(name);
   }
+  bool is_word_of_scripts(const std::string& word) const { return script_words_.contains(word); }
   // The folders beside the project that its scripts name.
   const Strings& neighbours() const { return neighbours_; }
   // Those of the variables that the scripts name or that compilers read, as text.
   std::string bearing_variables(const Variables& environment) const;
   // The sources that a library or program names in its symbols, and the headers that those include. A name
-  // that several files share is left out.
+  // that could mean several files is left out.
   std::set<std::string> sources_of(std::string_view binary) const;
 
  private:
@@ -42,6 +45,7 @@ class Inputs {
   void read_script(const std::string& file, std::string_view text);
   void note_outside(const std::string& path);
   void follow_outside();
+  std::optional<std::string> only_file_at(const std::string& path, const std::string& includer) const;
 
   std::string project_;
   Strings neighbours_;
@@ -50,7 +54,7 @@ class Inputs {
   std::set<std::string> looked_up_;  // paths that may be relative to an outside folder
   Hashes hashes_;
   std::map<std::string, Strings, std::less<>> by_name_;
-  std::map<std::string, Strings> includes_;  // the names in each file's #include lines
+  std::map<std::string, Strings> includes_;  // the paths in each file's #include lines
   std::set<std::string, std::less<>> included_names_;
   std::set<std::string, std::less<>> script_words_;
   std::set<std::string, std::less<>> probed_words_;

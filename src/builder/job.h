@@ -29,7 +29,8 @@ struct BuildJob {
   std::vector<int> visible_gpus;  // their architectures
   bool uses_cache = true;
   bool is_outdated = false;  // nothing that was compiled before may be used
-  Strings generated;         // the paths of sources and headers that earlier runs wrote, untouched since
+  Strings generated;   // the paths of sources, headers and archives that earlier runs made, untouched since
+  Strings neighbours;  // see Inputs
 
   std::string folder() const;                          // of `build`
   std::string path_of(const std::string& file) const;  // which is absolute, or relative to the project

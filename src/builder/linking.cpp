@@ -16,6 +16,8 @@
 
 namespace gpubuild {
 
+namespace {
+
 // profiles/linking.json.
 struct LinkingFacts {
   Strings driver_libraries;  // a machine without a GPU cannot be expected to have these
@@ -23,13 +25,11 @@ struct LinkingFacts {
   Strings host_symbols;  // starts of those that a program gives to its plug-ins
 };
 
-static void fields(Fields& f, LinkingFacts& facts) {
+void fields(Fields& f, LinkingFacts& facts) {
   f("driver_libraries", facts.driver_libraries);
   f("driver_symbols", facts.driver_symbols);
   f("host_symbols", facts.host_symbols);
 }
-
-namespace {
 
 const LinkingFacts& linking_facts() {
   constexpr const char* path = "profiles/linking.json";

@@ -83,9 +83,13 @@ void BuildLog::take_output(std::string_view output) {
 
 void BuildLog::take_line(std::string_view line) {
   log::detail(line);
+  if (line.ends_with("(ignored)")) {  // the Makefile calls that step optional
+    std::erase_if(complaints_, [](const std::string& earlier) { return earlier.contains(": *** "); });
+  }
   if (complaints_.size() < most_complaints &&
-      (contains_any(line, {": error", ": fatal error", "nvcc fatal", "ptxas error", "ptxas fatal",
-                           "nvlink error", "nvlink fatal", "ninja: build stopped"}) ||
+      (contains_any(line, {": error", ": fatal error", "nvcc fatal", "nvcc: No such file", "nvcc: not found",
+                           "nvcc: command not found", "ptxas error", "ptxas fatal", "nvlink error",
+                           "nvlink fatal", "ninja: build stopped"}) ||
        (line.contains(": *** ") && before(line, ":").contains("make") && !line.contains("clean")) ||
        (line.contains("building extension") && line.contains("failed")))) {
     complaints_.emplace_back(line.substr(0, 4 * longest_shown));

@@ -91,13 +91,15 @@ BuildOptions project_options(const BuildJob& job, const Script& all) {
   return options;
 }
 
-// nvcc adds them to any that the project names, which it cannot do for a lone PTX or cubin file.
+// nvcc adds them to any that the project names, which it cannot do for a lone PTX or cubin file, or with
+// -dlto.
 Variables telling_nvcc_the_archs(const BuildJob& job, const Script& all) {
   const auto makes_ptx = [](const Script::Statement& statement) {
     return statement.words[0].ends_with("_ptx") || (join(statement.words, " ") + " ").contains("-ptx ");
   };
   Variables environment = job.environment;
-  if (std::ranges::none_of(all.statements(), makes_ptx) && !all.mentions_any_case("cubin")) {
+  if (std::ranges::none_of(all.statements(), makes_ptx) && !all.mentions_any_case("cubin") &&
+      !all.mentions("dlto")) {
     Strings flags{environment.get("NVCC_APPEND_FLAGS")};
     append(flags, gencode_flags(job.toolchain.archs));
     environment.set("NVCC_APPEND_FLAGS", std::string(trim(join(flags, " "))));

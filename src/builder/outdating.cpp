@@ -54,6 +54,50 @@ bool runs_any(const std::string& recipe, const Strings& programs) {
   });
 }
 
+// Those of every Makefile, as file names or as patterns such as %.cfg.
+Strings target_names(const Script& scripts) {
+  std::string heads;
+  for (const Script::Statement& statement : scripts.statements()) {
+    const std::string line = join(statement.words, " ");
+    if (!statement.is_recipe && line.contains(':') && !line.contains(":=") &&
+        !before(line, ":").contains('=')) {
+      heads.append(before(line, ":")).append(" ");
+    }
+  }
+  const std::string expanded = scripts.expand(heads);
+  Strings names;
+  for (const std::string_view target : split(expanded, " ")) {
+    const std::string name = file_name(target);
+    if (const std::size_t stem = name.find('%'); !name.ends_with('%')) {
+      add_once(names, name.substr(stem == std::string::npos ? 0 : stem));
+    }
+  }
+  return names;
+}
+
+// The project's, and those in the folders that it links to or has Make enter.
+Strings files_in_reach(const BuildJob& job) {
+  constexpr std::size_t most_files_outside = 20000;
+  const Listing own = list_project(job.project.folder, Walk::IntoHiddenFolders);
+  Strings paths;
+  for (const std::string& file : own.files) {
+    paths.push_back(job.project.path(file));
+  }
+  Strings folders = job.neighbours;
+  std::erase_if(folders, [](const std::string& folder) { return !is_file(join_path(folder, "Makefile")); });
+  for (const std::string& link : own.linked_folders) {
+    folders.push_back(real_path(job.project.path(link)));
+  }
+  for (const std::string& folder : folders) {
+    const bool is_apart = !is_within(job.project.folder, folder) && !is_within(folder, job.project.folder);
+    for (const std::string& file :
+         is_apart ? list_some(folder, Walk::Visible, most_files_outside).files : Strings()) {
+      paths.push_back(join_path(folder, file));
+    }
+  }
+  return paths;
+}
+
 }  // namespace
 
 Outdating::Outdating(const BuildJob& job, const Command& make, const Script& scripts) : job_(job) {
@@ -61,8 +105,16 @@ Outdating::Outdating(const BuildJob& job, const Command& make, const Script& scr
                                 "clang", "clang++", "mpicxx", "ar", "make", "cmake"};
   static const Strings fetchers{"wget", "curl", "git", "tar", "unzip"};
   const std::string& project = job.project.folder;
+  const auto aside_of = [&](const std::string& path) {
+    return prepared_state_path(project, "outdated-" + hash_of(path).substr(0, 8));
+  };
+  for (const std::string& path : job.generated) {
+    if (path.ends_with(".a") && is_within(path, project)) {
+      set_aside_[path] = aside_of(path);  // ar would keep its old members
+    }
+  }
   for (const auto& [path, rule] : rules_of(make)) {
-    const std::string aside = prepared_state_path(project, "outdated-" + hash_of(path).substr(0, 8));
+    const std::string aside = aside_of(path);
     if (!is_file(path) && !is_file(aside)) {
       continue;
     }
@@ -70,21 +122,27 @@ Outdating::Outdating(const BuildJob& job, const Command& make, const Script& scr
     const std::string start = try_read(path, 64).value_or("");
     const bool is_compiled = is_compilers_output(path);
     const bool builds = runs_any(recipe, builders) && (is_compiled || start.empty() || start.contains('\0'));
-    // Make never remakes a file with no prerequisites, and ar keeps an archive's old members.
-    const bool would_stay = builds && (!rule.has_prerequisites || path.ends_with(".a"));
+    // Make never remakes a file with no prerequisites.
+    const bool would_stay = builds && !rule.has_prerequisites;
     if (is_within(path, project) && !runs_any(recipe, fetchers) &&
         (would_stay || is_file(aside) || std::ranges::contains(job.generated, path))) {
       set_aside_[path] = aside;
-    } else if (builds || is_compiled) {
+    } else if ((builds || is_compiled) && !set_aside_.contains(path)) {
       true_times_[path] = time_written(path);
-    } else if (rule.has_prerequisites && is_within(path, project)) {
-      keep_copy(path);
     }
   }
-  for (const std::string& file : project_files(project, Walk::IntoHiddenFolders)) {
-    if (const std::string path = job.project.path(file);
-        is_compilers_output(path) && !set_aside_.contains(path)) {
+  const Strings targets = target_names(scripts);
+  for (const std::string& path : files_in_reach(job)) {
+    const auto is_target = [&](const std::string& target) {
+      return target.starts_with('%') ? path.ends_with(target.substr(1)) : file_name(path) == target;
+    };
+    if (set_aside_.contains(path) || true_times_.contains(path)) {
+      continue;
+    }
+    if (is_compilers_output(path)) {
       true_times_[path] = time_written(path);
+    } else if (std::ranges::any_of(targets, is_target)) {
+      keep_copy(path);
     }
   }
   // Only now, since two names may be one file.

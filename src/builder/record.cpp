@@ -36,13 +36,21 @@ BuildRecord::State parse_state(std::string_view text) {
   return state;
 }
 
+std::string kind_of_product(const std::string& file) {
+  return std::string(after(file_name(file), "."));
+}
+
+Inputs inputs_of(const BuildJob& job) {
+  return {job.project.folder, fmt::to_string(fmt::join(std::views::values(job.options), " "))};
+}
+
 }  // namespace
 
 BuildRecord::BuildRecord(const BuildJob& job, const std::string& name, BinaryFinder find_binaries)
     : job_(job),
       name_("record-" + hash_of(name).substr(0, 8)),
       find_binaries_(std::move(find_binaries)),
-      inputs_(job.project.folder),
+      inputs_(inputs_of(job)),
       flags_(hash_of(fmt::format("{} {} {} {}", job.fingerprint, job.options, job.project.profile.options,
                                  inputs_.bearing_variables(job.environment)))) {
   const std::string path = state_path(job.project.folder, name_);
@@ -87,6 +95,9 @@ Strings BuildRecord::earlier_products() const {
 Strings BuildRecord::untouched_generated_paths() const {
   Strings paths;
   for (const auto& [file, hash] : last_.generated) {
+    if (const auto archive = before_.find(file); archive != before_.end() && archive->second == hash) {
+      paths.push_back(job_.path_of(file));
+    }
     if (const auto today = now_.inputs.find(file); today != now_.inputs.end() && today->second == hash) {
       paths.push_back(job_.path_of(file));
     }
@@ -127,14 +138,16 @@ std::string BuildRecord::digest_of(const std::set<std::string>& sources) const {
 
 BuildRecord::Made BuildRecord::take_results(const Strings& headers, Notices notices) {
   // What the build generated is an input of the next, and a source of these products.
-  inputs_ = Inputs(job_.project.folder);
+  inputs_ = inputs_of(job_);
   const BinaryStamps binaries = find_binaries_(inputs_);
+  Made made;
   for (const auto& [file, hash] : inputs_.hashes()) {
     const bool is_written_again = std::ranges::contains(job_.generated, job_.path_of(file));
     if ((!now_.inputs.contains(file) || is_written_again) && !is_absolute(file)) {
       now_.generated[file] = now_.inputs[file] = hash;
     }
-    now_.inputs.try_emplace(file, hash);
+    const bool has_changed = now_.inputs.try_emplace(file, hash).first->second != hash;
+    made.rewrote_a_header |= has_changed && inputs_.is_included(file);
   }
   for (const std::string& header : headers) {
     const std::string& project = job_.project.folder;
@@ -142,9 +155,8 @@ BuildRecord::Made BuildRecord::take_results(const Strings& headers, Notices noti
       now_.inputs.try_emplace(header, hash_of_file(header));
     }
   }
-  Made made;
   now_.products.clear();
-  std::set<std::pair<std::string, std::set<std::string>>> made_now;  // each one's name and sources
+  std::set<std::pair<std::string, std::set<std::string>>> made_now;  // each one's kind and sources
   std::set<std::string> linked_now;
   Strings left;
   for (const auto& [file, stamp] : binaries) {
@@ -152,7 +164,11 @@ BuildRecord::Made BuildRecord::take_results(const Strings& headers, Notices noti
     if (const auto old = before_.find(file); old == before_.end() || old->second != stamp) {
       const std::set<std::string> sources = sources_of(file);
       now_.products[file] = {stamp, digest_of(sources)};
-      made_now.emplace(file_name(file), sources);
+      made_now.emplace(kind_of_product(file), sources);
+      if (file.ends_with(".a") && !sources.empty() &&
+          (old == before_.end() || std::ranges::contains(job_.generated, job_.path_of(file)))) {
+        now_.generated[file] = stamp;
+      }
       if (!is_object_file(file)) {
         linked_now.insert(sources.begin(), sources.end());
         made.products.push_back(file);
@@ -166,8 +182,8 @@ BuildRecord::Made BuildRecord::take_results(const Strings& headers, Notices noti
   for (const std::string& file : left) {
     const std::set<std::string> sources =
         notices == Notices::Headers ? std::set<std::string>() : sources_of(file);
-    // As debug/app is, once release/app has been made.
-    if (!sources.empty() && made_now.contains({file_name(file), sources})) {
+    // Superseded, as app_debug is once app_release has been made.
+    if (!sources.empty() && made_now.contains({kind_of_product(file), sources})) {
       continue;
     }
     const bool can_tell = notices != Notices::Headers && (!sources.empty() || made_now.empty());

@@ -22,12 +22,13 @@ class BuildRecord {
   struct State {
     std::string settings;  // empty while objects may be from mixed ones
     Hashes inputs;
-    Hashes generated;  // those of them that a run wrote
+    Hashes generated;  // those of them that a run wrote, and the stamps of archives that one began
     std::map<std::string, Product> products;
   };
   struct Made {
     Strings products;  // by this run, or by earlier ones and untouched since
-    Strings stale;     // those among them whose sources or settings have changed
+    bool rewrote_a_header = false;
+    Strings stale;  // those among them whose sources or settings have changed
   };
 
   using BinaryFinder = std::function<BinaryStamps(const Inputs&)>;

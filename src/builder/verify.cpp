@@ -74,7 +74,8 @@ Findings check_completeness(const BuildRecord::Made& made, const Strings& compla
     const std::string_view place = before(before(line, ": error"), ": fatal error");
     const std::string name = file_name(place);
     return place.size() == line.size() || inputs.must_compile(name.substr(0, name.find_first_of(":("))) ||
-           (place == "collect2" && !job.build.is_python());
+           (starts_with_any(place, {"collect2", "cc1"}) && !job.build.is_python() &&
+            !line.contains("option"));
   };
   if (const auto line = std::ranges::find_if(complaints, is_about_project); line != complaints.end()) {
     return {{"part-not-built", Severity::Error, "the build exited with 0, but a part of it failed", *line,

@@ -182,6 +182,10 @@ void Divergence::find_varying_names() {
   std::map<std::string_view, int> counts;
   for (int i = routine_.body.first; i < routine_.body.last; ++i) {
     const int callee = source_.parent(i) - 1;
+    if (source_.is_word(i) && source_[i + 1] == "." && source_[i + 3] == "(" &&
+        starts_statement(source_, i)) {
+      varying_.emplace(source_[i]);  // a method that is called for its effect
+    }
     if (is_assignment(source_, i) || source_.is_any(i, {"++", "--"})) {
       const int start = operand_start(source_, i);
       const int name = start < i ? start : i + 1;
@@ -195,9 +199,6 @@ void Divergence::find_varying_names() {
                !arguments.contains(source_[i]) && source_[i] != to_upper(source_[i]) &&
                !is_warp_size(source_, i)) {
       varying_.emplace(source_[i]);
-    } else if (source_.is_word(i) && source_[i + 1] == "." && source_[i + 3] == "(" &&
-               starts_statement(source_, i)) {
-      varying_.emplace(source_[i]);  // a method that is called for its effect
     } else if (source_.is_any(i - 1, {"int", "unsigned", "auto", "size_t", "bool"}) && source_.is_word(i) &&
                source_.is_any(i + 1, {"(", "{"})) {
       writes.push_back({i, {i + 2, source_.partner(i + 1)}});

@@ -124,6 +124,27 @@ def test_a_change_that_the_build_tool_misses_reaches_the_program(gpubuild, files
         assert gpubuild.shell(folder / program).stdout == number
 
 
+def test_a_file_of_the_users_that_a_sub_make_writes_again_is_kept(gpubuild):
+    rules = "all: run.cfg\napp: k.cu\n\tnvcc k.cu -o app\n%.cfg: app\n\t./app > $@\n"
+    files = {
+        "Makefile": "all:\n\t$(MAKE) -C s # nvcc\ninclude s/none.mk\n",
+        "s/none.mk": "",
+        "s/Makefile": rules,
+    }
+    folder = project(gpubuild, files | {"s/k.cu": PRINTER, "s/v.h": "#define V 1\n", "s/run.cfg": "tuned"})
+    build(gpubuild)
+    assert [path.read_text() for path in folder.glob(".gpubuild/replaced/*")] == ["tuned"]
+
+
+def test_an_archive_loses_the_member_of_a_removed_source(gpubuild):
+    rules = "libk.a: $(patsubst %.cu,%.o,$(wildcard *.cu))\n\tar rcs $@ $^\n%.o: %.cu\n\tnvcc -c $<\n"
+    folder = project(gpubuild, {"Makefile": rules, "old.cu": KERNEL})
+    build(gpubuild)
+    (folder / "old.cu").rename(folder / "new.cu")
+    build(gpubuild)
+    assert gpubuild.shell("ar", "t", folder / "libk.a").stdout == "new.o\n"
+
+
 def test_make_keeps_a_prebuilt_library_and_its_own_order(gpubuild):
     rules = (
         "all: slow app\nslow:\n\tsleep 3; mkdir bin\napp: k.cu libv.a\n\ttest -d bin\n\tnvcc k.cu -o app\n"

@@ -6,6 +6,7 @@
 #include "base/quoting.h"
 #include "builder/driver.h"
 #include "builder/options.h"
+#include "builder/products.h"
 #include "platform/files.h"
 
 namespace gpubuild {
@@ -88,7 +89,8 @@ std::string folder_of_cmake(const BuildJob& job) {
 void remove_generated_sources(const std::string& clean_script, const std::string& folder) {
   const std::string text = try_read(clean_script).value_or("");
   for (const std::string_view name : split(text, "\"\n")) {
-    if (language_of_file(name) == Language::Cpp && !is_absolute(name) && !name.contains("..")) {
+    if ((language_of_file(name) == Language::Cpp || is_object_file(name) || is_device_file(name)) &&
+        !is_absolute(name) && !name.contains("..")) {
       remove_path(join_path(folder, name));
     }
   }
@@ -164,6 +166,7 @@ BuildDriver cmake_driver() {
   return {.build = build_with_cmake,
           .discard = discard_cmakes,
           .notices = Notices::Headers,
+          .own_rules = {"add_custom_command", "ADD_CUSTOM_COMMAND", "ExternalProject_Add"},
           .takes_options = true,
           .builds_apart = true};
 }
