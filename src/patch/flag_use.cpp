@@ -47,8 +47,8 @@ FlagUse use_in_python(const Source& source, int token) {
       is_consumed = callee.ends_with("xtension") || callee == "setup" || callee.starts_with("load");
     }
     const int name = statement_start(source, value);
-    if (is_consumed || !source.is_word(name) || !source.is_any(name + 1, {"=", "+=", ".", "["}) ||
-        !followed.insert(source[name]).second) {
+    if (is_consumed || source[name] == "return" || !source.is_word(name) ||
+        !source.is_any(name + 1, {"=", "+=", ".", "["}) || !followed.insert(source[name]).second) {
       continue;
     }
     for (const int place : uses_of(source, source[name], {0, source.size()})) {
