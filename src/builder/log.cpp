@@ -38,7 +38,8 @@ std::string progress_of(std::string_view line) {
 
 BuildLog::BuildLog(const std::string& project)
     : project_(project), path_(prepared_state_path(project, "build.log")) {
-  write_file(path_, "");
+  remove_path(path_);
+  write("");
 }
 
 ProcessResult BuildLog::run(Command command) {
@@ -58,9 +59,9 @@ ProcessResult BuildLog::run(Command command) {
   return result;
 }
 
-// A build's own clean step may remove the log's folder at any time.
+// A build's own clean step may remove the log's folder at any time. Compilers quote private sources.
 void BuildLog::write(std::string_view text) const {
-  append_file(prepared_state_path(project_, "build.log"), without_credentials(text));
+  append_private_file(prepared_state_path(project_, "build.log"), without_credentials(text));
 }
 
 void BuildLog::take_output(std::string_view output) {

@@ -218,8 +218,7 @@ int launch_compiler(const Strings& words, const Variables& environment) {
     return hand_over_to(plain);
   }
   const auto note_fallback = [&](const std::string& reason) {
-    make_folders(parent_of(settings.fallback_log));  // the build may have cleaned it away
-    append_file(settings.fallback_log, without_credentials(reason) + "\n");
+    append_private_file(settings.fallback_log, without_credentials(reason) + "\n");
   };
   Slots slots(settings.folder, settings.slots);
   if (invocation) {

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/error.h"
+#include "base/os.h"
 #include "base/path.h"
 #include "platform/files.h"
 #include "platform/interrupts.h"
@@ -64,6 +65,17 @@ void write_file(const std::string& path, std::string_view content) {
 
 void append_file(const std::string& path, std::string_view content) {
   check_call(put(path, "a", content), "write", path);
+}
+
+void append_private_file(const std::string& path, std::string_view content) {
+  if (!is_file(path)) {
+    make_folders(parent_of(path));
+    // If that fails, another process has just made it, or the next call says why.
+    std::ignore = calls::create_file(
+        path, "",
+        host_os == Os::Linux ? permissions_of(parent_of(path)).transform(for_owner_alone) : std::nullopt);
+  }
+  append_file(path, content);
 }
 
 void make_folders(const std::string& path) {

@@ -10,6 +10,8 @@ namespace gpubuild {
 // a link keeps pointing at it, and missing folders are made. A device or pipe is written to directly.
 void write_file(const std::string& path, std::string_view content);
 void append_file(const std::string& path, std::string_view content);
+// Makes a missing file, which only this user can read.
+void append_private_file(const std::string& path, std::string_view content);
 void make_folders(const std::string& path);
 // The same, and only this user can enter the last.
 void make_private_folder(const std::string& path);

@@ -334,6 +334,7 @@ def test_no_password_reaches_the_log_or_the_report(gpubuild):
     folder = project(gpubuild, {"k.cu": KERNEL, "make.sh": steps})
     said = str(by_script(gpubuild, code=3)) + (folder / ".gpubuild/build.log").read_text()
     assert said.count("https://***@example.invalid/x") == 2
+    assert (folder / ".gpubuild/build.log").stat().st_mode & 0o077 == 0
 
 
 def test_a_killed_build_leaves_no_child(gpubuild):
