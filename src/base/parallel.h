@@ -19,14 +19,8 @@ template <typename Result, typename Work>
 std::optional<Result> result_within(std::chrono::milliseconds limit, Work work) {
   std::packaged_task<Result()> task(std::move(work));
   std::future<Result> answer = task.get_future();
-  std::thread worker(std::move(task));
-  // Only a stuck thread is detached: one that is ending at that moment races with winpthreads' own clean-up.
-  if (answer.wait_for(limit) != std::future_status::ready) {
-    worker.detach();
-    return std::nullopt;
-  }
-  worker.join();
-  return answer.get();
+  std::thread(std::move(task)).detach();
+  return answer.wait_for(limit) == std::future_status::ready ? std::optional(answer.get()) : std::nullopt;
 }
 
 }  // namespace gpubuild
