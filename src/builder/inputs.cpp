@@ -202,7 +202,7 @@ std::string Inputs::bearing_variables(const Variables& environment) const {
 std::optional<std::string> Inputs::only_file_at(const std::string& path, const std::string& includer) const {
   const auto named = by_name_.find(file_name(path));
   Strings files = named == by_name_.end() ? Strings() : named->second;
-  const std::string beside = includer.substr(0, includer.rfind('/') + 1) + path;
+  std::string beside = includer.substr(0, includer.rfind('/') + 1) + path;
   if (!includer.empty() && std::ranges::contains(files, beside)) {
     return beside;
   }
