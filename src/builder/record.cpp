@@ -125,13 +125,14 @@ std::set<std::string> BuildRecord::sources_of(const std::string& binary) const {
 
 // One that names none of its sources, as when it is stripped, could come from any.
 std::string BuildRecord::digest_of(const std::set<std::string>& sources) const {
-  static const Hashes none;
   std::string text = flags_;
   for (const std::string& file : sources) {
     text += file + inputs_.hashes().at(file);
   }
-  for (const auto& [file, hash] : sources.empty() ? inputs_.hashes() : none) {
-    text += inputs_.is_source(file) || inputs_.is_included(file) ? file + hash : "";
+  if (sources.empty()) {
+    for (const auto& [file, hash] : inputs_.hashes()) {
+      text += inputs_.is_source(file) || inputs_.is_included(file) ? file + hash : "";
+    }
   }
   return hash_of(text);
 }

@@ -28,14 +28,12 @@ std::optional<Encoding> declared_encoding(std::string_view text) {
       continue;
     }
     const std::string name = to_lower(before(trim(rest.substr(1)), " "));
-    const auto has_any = [&](std::initializer_list<std::string_view> parts) {
-      return std::ranges::any_of(parts, [&](std::string_view part) { return name.contains(part); });
-    };
-    if (has_any({"shift", "sjis", "s_jis", "932", "kanji"})) {
+    if (contains_any(name, {"shift", "sjis", "s_jis", "932", "kanji"})) {
       return Encoding::ShiftJis;
     }
-    return has_any({"gbk", "gb18030", "936", "big5", "950", "hkscs", "johab"}) ? Encoding::DoubleByte
-                                                                               : Encoding::Plain;
+    return contains_any(name, {"gbk", "gb18030", "936", "big5", "950", "hkscs", "johab"})
+               ? Encoding::DoubleByte
+               : Encoding::Plain;
   }
   return std::nullopt;
 }
